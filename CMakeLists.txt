@@ -1,0 +1,81 @@
+cmake_minimum_required(VERSION 3.22)
+project(twill VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Kernels in plain C that run fast, safely and alike on CUDA, OpenCL and the CPU")
+
+option(TWILL_BUILD_TESTS "Build the tests, if Criterion is there" ${PROJECT_IS_TOP_LEVEL})
+option(TWILL_WERROR "Make warnings in Twill's own source errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/Embed.cmake)
+find_package(Threads REQUIRED)
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT XXHASH_INCLUDE_DIR)
+  message(FATAL_ERROR "Twill needs xxhash.h (on Debian and Ubuntu: libxxhash-dev)")
+endif()
+
+# What everything that sees Twill's private headers is compiled with.
+add_library(twill_private INTERFACE)
+target_include_directories(twill_private INTERFACE include core .)
+target_include_directories(twill_private SYSTEM INTERFACE "${XXHASH_INCLUDE_DIR}")
+target_compile_definitions(twill_private INTERFACE _GNU_SOURCE)
+target_compile_options(twill_private INTERFACE -ffp-contract=off)
+target_link_libraries(twill_private INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
+
+add_library(twill_warnings INTERFACE)
+target_compile_options(twill_warnings INTERFACE -Wall -Wextra -Wconversion $<$<BOOL:${TWILL_WERROR}>:-Werror>)
+
+# twill_add_folder(FOLDER) adds a folder's C files to the library. Those under device/ are embedded instead.
+add_library(twill_objects OBJECT)
+function(twill_add_folder folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${twill_SOURCE_DIR}" "${folder}/*.c" "${folder}/*.h")
+  set(device ${sources})
+  list(FILTER device INCLUDE REGEX "/device/")
+  list(TRANSFORM device PREPEND "${twill_SOURCE_DIR}/")
+  list(FILTER sources EXCLUDE REGEX "/device/")
+  target_sources(twill_objects PRIVATE ${sources})
+  set(embedded ${embedded} ${device} PARENT_SCOPE)
+endfunction()
+
+file(GLOB embedded CONFIGURE_DEPENDS include/twill/kernel*.h)
+twill_add_folder(core)
+twill_add_folder(backends/cpu)
+twill_add_folder(backends/reference)
+
+find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES include)
+if(CUDA_INCLUDE_DIR)
+  twill_add_folder(backends/cuda)
+  target_include_directories(twill_private SYSTEM INTERFACE "${CUDA_INCLUDE_DIR}")
+  target_compile_definitions(twill_private INTERFACE TW_WITH_CUDA)
+else()
+  message(STATUS "Twill: leaving out the CUDA backend, since the CUDA toolkit's headers were not found")
+endif()
+
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+if(OPENCL_INCLUDE_DIR)
+  twill_add_folder(backends/opencl)
+  target_include_directories(twill_private SYSTEM INTERFACE "${OPENCL_INCLUDE_DIR}")
+  target_compile_definitions(twill_private INTERFACE TW_WITH_OPENCL)
+else()
+  message(STATUS "Twill: leaving out the OpenCL backend, since CL/cl.h was not found (opencl-headers)")
+endif()
+
+twill_embed(twill_objects tw_embedded_files ${embedded})
+target_link_libraries(twill_objects PUBLIC twill_private PRIVATE twill_warnings)
+set_target_properties(twill_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+# The command and the tests link this one, which also gives them the private functions.
+add_library(twill_internal STATIC $<TARGET_OBJECTS:twill_objects>)
+target_link_libraries(twill_internal PUBLIC twill_private)
+
+if(TWILL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(CRITERION IMPORTED_TARGET criterion)
+endif()
+if(NOT CRITERION_FOUND)
+  message(STATUS "Twill: leaving out the tests, since Criterion was not found (libcriterion-dev)")
+  return()
+endif()
+
+# twill_add_suite(FOLDER) makes one Criterion program, FOLDER_tests, from the C files directly in the folder.
+function(twill_add_suite folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c")
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_include_directories(${folder}_tests PRIVATE .)
+  target_link_libraries(${folder}_tests PRIVATE twill_internal PkgConfig::CRITERION)
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
+
+twill_add_suite(unit)
+twill_add_suite(api)
