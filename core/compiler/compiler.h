@@ -188,6 +188,7 @@ typedef struct {
     uint32_t vector_registers; // LOOPS
     uint32_t max_threads;      // THREADS: in a block
     size_t max_shared_size;    // THREADS: in a block
+    size_t max_params_size;    // THREADS: of a kernel's parameters together, counting 8 for each handle
     bool is_gpu;               // THREADS: false where a driver runs the threads on a CPU
     bool has_warps;            // THREADS: 32 consecutive threads can shuffle and vote
     bool exits_arrive;         // THREADS: a thread that has left the kernel holds up no barrier
@@ -209,12 +210,14 @@ typedef struct {
     // THREADS: tables too large for the text, which the backend places in device memory and passes after the block.
     const void *tables;
     size_t tables_size;
-    bool reports; // it may write to the status block
+    bool args_in_memory; // THREADS: the parameters would pass max_params_size, so the block travels in device memory
+    bool reports;        // it may write to the status block
     const tw_plan_info *plan;
 } tw_code;
 
-// A THREADS kernel's parameters are the argument block by value; then, in a dialect whose memory has no addresses, the
-// status block and a handle for each view in order; then `tables`, if tables_size is not 0.
+// A THREADS kernel's parameters are the argument block, by value unless args_in_memory; then, in a dialect whose memory
+// has no addresses, the status block and a handle for each view in order; then `tables`, if tables_size is not 0.
+// On CUDA, a launch gives as dynamic group memory whatever part of shared_size the text does not declare with a size.
 // A target with no dialect gets code with only `plan`, `tile`, `level` and `reports` set.
 tw_code *tw_code_new(const tw_plan *plan, const uint64_t *facts, const tw_target *target, tw_problem *problem);
 void tw_code_free(tw_code *code);
