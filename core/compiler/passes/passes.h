@@ -11,6 +11,7 @@ typedef struct {
     int level;
     const tw_target *target; // NULL until the run is for one
     bool verify;             // after each pass
+    bool trace;              // prints the IR after each pass, on standard error
 } tw_pipeline;
 
 // A pass reads `p->function`, and returns a new function, or NULL if it has nothing to change.
