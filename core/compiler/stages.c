@@ -1,0 +1,54 @@
+// What the compiler's entry points have in common.
+#include "compiler/stages.h"
+
+#include "compiler/ir/rewrite.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+
+tw_context *tw_stage_run(void (*job)(tw_context *, void *), void *data, tw_problem *problem)
+{
+    tw_context *context = tw_context_new(problem);
+    if (!context)
+        return NULL;
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    bool done = tw_context_try(context, job, data, problem);
+    fesetenv(&callers);
+    if (done)
+        return context;
+    tw_context_free(context);
+    return NULL;
+}
+
+tw_pipeline tw_stage_pipeline(tw_context *context, const ir_function *function, int level)
+{
+    return (tw_pipeline){.context = context,
+                         .function = function,
+                         .level = level,
+                         .verify = true,
+                         .trace = getenv("TWILL_TRACE") != NULL};
+}
+
+static ir_inst *without_checks(ir_rewriter *r, const ir_inst *old)
+{
+    return old->op == IR_CHECK ? NULL : tw_ir_copy(r, old);
+}
+
+static ir_function *drop_checks(const tw_pipeline *p)
+{
+    ir_rewriter r;
+    return tw_ir_rewrite(&r, p->context, p->function, IR_FOLD_CONSTANTS, without_checks);
+}
+
+tw_pipeline tw_stage_variant(tw_context *context, const tw_plan *plan, const uint64_t *facts, const tw_target *target)
+{
+    tw_pipeline p = tw_stage_pipeline(context, plan->function, plan->info.level);
+    p.target = target;
+    tw_pipeline_take(&p, tw_prover_apply(plan->prover, &p, facts), "tw_prover_apply");
+    if (plan->unit->unchecked)
+        TW_RUN(&p, drop_checks);
+    tw_optimise_variant(&p);
+    return p;
+}

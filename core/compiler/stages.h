@@ -1,0 +1,31 @@
+// The insides of units and plans, for the compiler's own entry points.
+#pragma once
+
+#include "compiler/front/front.h"
+#include "compiler/passes/passes.h"
+
+struct tw_unit {
+    tw_context *context;
+    const tw_syntax *syntax;
+    tw_unit_file *files;
+    size_t file_count;
+    int level;
+    bool fast_math, unchecked;
+};
+
+struct tw_plan {
+    tw_context *context;
+    const tw_unit *unit;
+    tw_plan_info info;
+    const ir_function *function; // the one that facts are about
+    tw_prover *prover;
+};
+
+// Runs `job` in a new context, in the default floating-point mode. Returns the context, or frees it and returns NULL.
+tw_context *tw_stage_run(void (*job)(tw_context *, void *), void *data, tw_problem *problem);
+
+// A run of passes that begins with `function`.
+tw_pipeline tw_stage_pipeline(tw_context *context, const ir_function *function, int level);
+
+// A run that has taken the plan's function through the passes for every target, under `facts`.
+tw_pipeline tw_stage_variant(tw_context *context, const tw_plan *plan, const uint64_t *facts, const tw_target *target);
