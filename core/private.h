@@ -1,0 +1,62 @@
+// What the `twill` command, the algorithms and the benchmarks use beyond <twill/twill.h>. None of it is exported.
+// Failures are reported as the public calls report them. To launch from an array, use tw_launch_args.
+#pragma once
+
+#include "backend.h"
+
+// ---- Backends ----
+
+// The backends that this build has, in the order of preference, and then NULL.
+extern const tw_backend *const tw_backends[];
+
+// Fails with TW_ERR_UNAVAILABLE if this build has none of that name.
+const tw_backend *tw_backend_named(const char *name);
+
+// Opens a device of any backend, listed or not, without trying it.
+tw_accel *tw_accel_open_on(const tw_backend *backend, int index);
+const tw_backend *tw_accel_backend(const tw_accel *accel);
+const tw_device_traits *tw_accel_traits(const tw_accel *accel);
+
+// ---- Programs ----
+
+// Turns the compiler's problem into the thread's latest failure.
+tw_status tw_fail_problem(const tw_problem *problem);
+
+// Parses with no device. `input` gives the name and perhaps the source, the files and `unchecked`; the rest comes from
+// `options`, as tw_program_load takes them. Free the result with tw_unit_free.
+tw_unit *tw_unit_from_options(tw_unit_input input, const char *const *options);
+
+// A program that takes over `unit`, even if it fails.
+tw_program *tw_program_from_unit(tw_accel *accel, tw_unit *unit);
+const tw_unit *tw_program_unit(const tw_program *program);
+const tw_signature *tw_kernel_signature(const tw_kernel *kernel);
+
+// The kernel of that name, or a failure that lists those there are.
+const tw_signature *tw_unit_kernel_named(const tw_unit *unit, const char *name);
+
+// Checks a scalar or struct as a launch does, and stores it in an argument block.
+tw_status tw_pack_value(const tw_signature *kernel, size_t index, const tw_arg *arg, void *block);
+
+// What a view must hold to be passed for elements of this layout.
+tw_element tw_layout_element(const tw_layout *layout);
+
+// What a launch with these arguments would run, compiled if need be. Only the specialised arguments are read.
+typedef struct {
+    uint32_t group[3];
+    size_t shared_size;
+} tw_geometry;
+tw_status tw_kernel_geometry(tw_kernel *kernel, const tw_arg *args, size_t count, tw_geometry *geometry);
+
+// A program of the library's own, parsed once for each accelerator and set of options. `path` names an embedded file,
+// which may include the others of its folder. Borrowed from the accelerator.
+tw_program *tw_accel_program(tw_accel *accel, const char *path, const char *const *options);
+
+// ---- Buffers and streams ----
+
+// A buffer of rank 1 with unspecified contents, for use on `stream` alone. Release it as soon as its work is queued:
+// it returns to the pool in the stream's order, or stays with the graph that is being recorded.
+tw_buffer *tw_buffer_scratch(tw_stream *stream, tw_element element, int64_t count);
+
+// Sends what kernels print to `sink` instead of standard output. Call it before the stream is used.
+typedef void tw_print_sink(void *context, const char *text, size_t size);
+void tw_stream_print_to(tw_stream *stream, tw_print_sink *sink, void *context);
