@@ -1,0 +1,195 @@
+// OpenCL devices: what each can do, and opening one.
+#include "opencl.h"
+
+#include "compiler/emit/dialect.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_PRIVATE_SIZE = 64 << 10, // OpenCL does not tell
+    NVIDIA_VOLTA = 7,            // the first with independent threads in a warp
+};
+
+// Asks a device one question after another, and keeps the first error.
+typedef struct {
+    cl_device_id device;
+    cl_int error;
+} query;
+
+static void ask(query *q, cl_device_info what, void *answer, size_t size)
+{
+    if (!q->error)
+        q->error = tw_cl.clGetDeviceInfo(q->device, what, size, answer, NULL);
+}
+
+// For an unsigned answer of any width: the host is little-endian, like every device that is listed.
+static uint64_t ask_number(query *q, cl_device_info what)
+{
+    uint64_t answer = 0;
+    ask(q, what, &answer, sizeof answer);
+    return answer;
+}
+
+// The caller frees it. NULL after an error.
+static char *ask_text(query *q, cl_device_info what)
+{
+    size_t size = 0;
+    if (!q->error)
+        q->error = tw_cl.clGetDeviceInfo(q->device, what, 0, NULL, &size);
+    char *text = q->error ? NULL : calloc(size + 1, 1);
+    if (text)
+        ask(q, what, text, size);
+    else if (!q->error)
+        q->error = CL_OUT_OF_HOST_MEMORY;
+    return text;
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void describe_names(query *q, tw_device_traits *traits)
+{
+    char *name = ask_text(q, CL_DEVICE_NAME), *driver = ask_text(q, CL_DRIVER_VERSION);
+    cl_platform_id platform = NULL;
+    char platform_name[64] = "";
+    ask(q, CL_DEVICE_PLATFORM, &platform, sizeof platform);
+    if (!q->error && name && driver) {
+        tw_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name - 1, platform_name, NULL);
+        snprintf(traits->name, sizeof traits->name, "%s", name + strspn(name, " "));
+        snprintf(traits->driver, sizeof traits->driver, "%s %.60s", platform_name, driver);
+    }
+    free(name);
+    free(driver);
+}
+
+static void describe_limits(query *q, tw_device_traits *traits)
+{
+    size_t item_sizes[16] = {0};
+    ask(q, CL_DEVICE_MAX_WORK_ITEM_SIZES, item_sizes, sizeof item_sizes);
+    uint64_t items = smaller(ask_number(q, CL_DEVICE_MAX_WORK_GROUP_SIZE), item_sizes[0]);
+    traits->max_group_items = (uint32_t)smaller(items, TW_ABI_MAX_GROUP_ITEMS);
+    traits->compute_units = (uint32_t)ask_number(q, CL_DEVICE_MAX_COMPUTE_UNITS);
+    traits->memory_size = ask_number(q, CL_DEVICE_GLOBAL_MEM_SIZE);
+    traits->max_buffer_size = ask_number(q, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    traits->max_shared_size = ask_number(q, CL_DEVICE_LOCAL_MEM_SIZE);
+    traits->max_private_size = MAX_PRIVATE_SIZE;
+}
+
+static void describe_features(query *q, tw_device_traits *traits)
+{
+    char *extensions = ask_text(q, CL_DEVICE_EXTENSIONS);
+    if (!extensions)
+        return;
+    const uint64_t exact = CL_FP_DENORM | CL_FP_ROUND_TO_NEAREST | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    uint64_t type = ask_number(q, CL_DEVICE_TYPE);
+    bool takes_ptx = strstr(extensions, "cl_nv_device_attribute_query") &&
+                     ask_number(q, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= NVIDIA_VOLTA;
+    traits->is_gpu = type & CL_DEVICE_TYPE_GPU;
+    traits->has_double = strstr(extensions, "cl_khr_fp64");
+    traits->has_atomics64 =
+        strstr(extensions, "cl_khr_int64_base_atomics") && strstr(extensions, "cl_khr_int64_extended_atomics");
+    // OpenCL 1.2's own fence orders accesses only within a group.
+    traits->has_fence = takes_ptx || (type & CL_DEVICE_TYPE_CPU);
+    traits->exact_float = (ask_number(q, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact;
+    free(extensions);
+
+    tw_target *target = &traits->target;
+    if (tw_opencl_target_named(takes_ptx ? "opencl-nvidia" : NULL, target))
+        return;
+    target->max_threads = traits->max_group_items;
+    target->max_shared_size = traits->max_shared_size;
+    target->max_params_size = ask_number(q, CL_DEVICE_MAX_PARAMETER_SIZE);
+    target->is_gpu = !(type & CL_DEVICE_TYPE_CPU);
+    target->has_double = traits->has_double;
+    target->has_atomics64 = traits->has_atomics64;
+}
+
+static tw_status describe(cl_device_id device, tw_device_traits *traits)
+{
+    query q = {.device = device};
+    *traits = (tw_device_traits){0};
+    describe_names(&q, traits);
+    describe_limits(&q, traits);
+    describe_features(&q, traits);
+    return tw_opencl_check(q.error, "describe a device");
+}
+
+tw_status tw_opencl_target_named(const char *name, tw_target *target)
+{
+    bool nvidia = name && strcmp(name, "opencl-nvidia") == 0;
+    if (name && !nvidia && strcmp(name, "opencl") != 0)
+        return tw_fail(TW_ERR_ARGUMENT, "OpenCL has no target '%s': choose opencl or opencl-nvidia", name);
+    *target = (tw_target){
+        .dialect = &tw_opencl_dialect,
+        .model = TW_TARGET_THREADS,
+        .max_threads = TW_ABI_MAX_GROUP_ITEMS,
+        .max_shared_size = 48 << 10,
+        .max_params_size = nvidia ? 4352 : 1024,
+        .is_gpu = true,
+        .has_warps = nvidia,
+        .exits_arrive = nvidia,
+        .has_double = true,
+        .has_atomics64 = true,
+    };
+    snprintf(target->name, sizeof target->name, "%s", nvidia ? "opencl-nvidia" : "opencl");
+    return TW_OK;
+}
+
+tw_status tw_opencl_device_count(int *count)
+{
+    const cl_device_id *devices = NULL;
+    return tw_opencl_devices(&devices, count);
+}
+
+tw_status tw_opencl_device_describe(int index, tw_device_traits *traits)
+{
+    const cl_device_id *devices = NULL;
+    int count = 0;
+    tw_status status = tw_opencl_devices(&devices, &count);
+    return status ? status : describe(devices[index], traits);
+}
+
+// Takes over a reference to `context`, even if it fails.
+static tw_status open_in(cl_context context, cl_device_id id, tw_device **device)
+{
+    opencl_device *self = malloc(sizeof *self);
+    if (!self) {
+        tw_cl.clReleaseContext(context);
+        return tw_fail(TW_ERR_MEMORY, "out of memory opening an OpenCL device");
+    }
+    *self = (opencl_device){.id = id, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    cl_int error = CL_SUCCESS;
+    self->service = tw_cl.clCreateCommandQueue(context, id, 0, &error);
+    tw_status status = error ? tw_opencl_check(error, "make a queue") : describe(id, &self->traits);
+    if (status)
+        tw_opencl_device_close((tw_device *)self);
+    else
+        *device = (tw_device *)self;
+    return status;
+}
+
+tw_status tw_opencl_device_open(int index, tw_device **device)
+{
+    const cl_device_id *devices = NULL;
+    int count = 0;
+    tw_status status = tw_opencl_devices(&devices, &count);
+    if (status)
+        return status;
+    cl_int error = CL_SUCCESS;
+    cl_context context = tw_opencl_context_new(devices[index], &error);
+    return error ? tw_opencl_check(error, "make a context") : open_in(context, devices[index], device);
+}
+
+void tw_opencl_device_close(tw_device *device)
+{
+    opencl_device *self = (opencl_device *)device;
+    if (self->service)
+        tw_cl.clReleaseCommandQueue(self->service);
+    tw_cl.clReleaseContext(self->context);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}

@@ -1,0 +1,76 @@
+// OpenCL queues, and the markers that order and time them.
+#include "opencl.h"
+
+tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue)
+{
+    opencl_device *self = (opencl_device *)device;
+    cl_int error = CL_SUCCESS;
+    *queue = (tw_queue *)tw_cl.clCreateCommandQueue(self->context, self->id, CL_QUEUE_PROFILING_ENABLE, &error);
+    return tw_opencl_check(error, "make a queue");
+}
+
+void tw_opencl_queue_free(tw_queue *queue)
+{
+    tw_cl.clReleaseCommandQueue((cl_command_queue)queue);
+}
+
+tw_status tw_opencl_queue_sync(tw_queue *queue)
+{
+    return tw_opencl_check(tw_cl.clFinish((cl_command_queue)queue), "finish a stream's work");
+}
+
+tw_status tw_opencl_queue_wait(tw_queue *queue, tw_marker *marker)
+{
+    cl_event event = (cl_event)marker;
+    return tw_opencl_check(tw_cl.clEnqueueBarrierWithWaitList((cl_command_queue)queue, 1, &event, NULL),
+                           "make a stream wait for an event");
+}
+
+tw_status tw_opencl_marker_record(tw_queue *queue, bool timed, tw_marker **marker)
+{
+    (void)timed;
+    cl_event event = NULL;
+    cl_int error = tw_cl.clEnqueueMarkerWithWaitList((cl_command_queue)queue, 0, NULL, &event);
+    // A driver may hold work back until it is flushed, and then a poll or another queue would wait for ever.
+    if (!error && (error = tw_cl.clFlush((cl_command_queue)queue)))
+        tw_cl.clReleaseEvent(event);
+    if (!error)
+        *marker = (tw_marker *)event;
+    return tw_opencl_check(error, "record an event");
+}
+
+tw_status tw_opencl_marker_done(tw_marker *marker, bool *done)
+{
+    cl_int state = CL_QUEUED;
+    cl_int error =
+        tw_cl.clGetEventInfo((cl_event)marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    *done = state <= CL_COMPLETE; // a negative state is the error that ended the work
+    return tw_opencl_check(state < 0 ? state : error, "finish the work before an event");
+}
+
+tw_status tw_opencl_marker_sync(tw_marker *marker)
+{
+    cl_event event = (cl_event)marker;
+    return tw_opencl_check(tw_cl.clWaitForEvents(1, &event), "finish the work before an event");
+}
+
+static cl_int ended_at(tw_marker *marker, cl_ulong *nanoseconds)
+{
+    return tw_cl.clGetEventProfilingInfo((cl_event)marker, CL_PROFILING_COMMAND_END, sizeof *nanoseconds, nanoseconds,
+                                         NULL);
+}
+
+tw_status tw_opencl_marker_elapsed(tw_marker *start, tw_marker *end, double *milliseconds)
+{
+    cl_ulong from = 0, to = 0;
+    cl_int error = ended_at(start, &from);
+    if (!error)
+        error = ended_at(end, &to);
+    *milliseconds = (double)(int64_t)(to - from) / 1e6;
+    return tw_opencl_check(error, "time two events");
+}
+
+void tw_opencl_marker_free(tw_marker *marker)
+{
+    tw_cl.clReleaseEvent((cl_event)marker);
+}
