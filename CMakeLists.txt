@@ -47,6 +47,7 @@ endfunction()
 file(GLOB embedded CONFIGURE_DEPENDS include/twill/kernel*.h)
 twill_add_folder(core)
 twill_add_folder(backends/common)
+twill_add_folder(backends/host)
 twill_add_folder(backends/cpu)
 twill_add_folder(backends/reference)
 
