@@ -1,5 +1,5 @@
 // The OpenCL backend: any device with OpenCL 1.2 and a compiler. OpenCL has no graphs, so the core replays them.
-#include "opencl.h"
+#include "private.h"
 
 const tw_backend tw_opencl_backend = {
     .name = "opencl",

@@ -1,5 +1,5 @@
 // OpenCL devices: what each can do, and opening one.
-#include "opencl.h"
+#include "private.h"
 
 #include "compiler/emit/dialect.h"
 

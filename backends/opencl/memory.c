@@ -1,5 +1,5 @@
 // OpenCL memory: buffers, pinned host memory, and moving bytes.
-#include "opencl.h"
+#include "private.h"
 
 #include <stdio.h>
 #include <stdlib.h>

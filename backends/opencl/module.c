@@ -2,7 +2,7 @@
 //
 // A binary is what the driver gives for a built program, or else the text itself: ahead of time there is no driver to
 // ask, and some drivers would compile a second time to answer.
-#include "opencl.h"
+#include "private.h"
 
 #include "backends/common/guard.h"
 #include "backends/common/split.h"

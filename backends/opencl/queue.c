@@ -1,5 +1,5 @@
 // OpenCL queues, and the markers that order and time them.
-#include "opencl.h"
+#include "private.h"
 
 tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue)
 {
