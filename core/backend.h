@@ -56,6 +56,18 @@ typedef struct {
     const tw_memory *const *views; // by parameter; NULL for a value, for TW_NONE and for a buffer of no bytes
 } tw_dispatch;
 
+// A mistake that is no fault, but may give other results on another device or in another run.
+typedef struct {
+    enum { TW_FINDING_RACE, TW_FINDING_DIVERGENT_BARRIER, TW_FINDING_UNWRITTEN_READ } kind;
+    const char *message; // one line, which begins with "FILE:LINE:COLUMN: " and names the items
+} tw_finding;
+
+// Is told each finding of a launch once. The finding lasts only for the call.
+typedef struct {
+    void (*report)(void *context, const tw_finding *finding);
+    void *context;
+} tw_finding_sink;
+
 typedef struct {
     const char *name;
 
@@ -92,6 +104,8 @@ typedef struct {
     tw_status (*queue_wait)(tw_queue *queue, tw_marker *marker); // a marker of the same device
 
     tw_status (*launch)(tw_queue *queue, const tw_dispatch *dispatch);
+    // Optional: as `launch`, but it also reports the launch's findings before it returns.
+    tw_status (*examine)(tw_queue *queue, const tw_dispatch *dispatch, tw_finding_sink sink);
     // With `wait`, the host memory is done with on return; without, once the queue has got that far.
     tw_status (*write)(tw_queue *queue, const tw_memory *to, size_t offset, const void *host, size_t size, bool wait);
     tw_status (*read)(tw_queue *queue, void *host, const tw_memory *from, size_t offset, size_t size, bool wait);

@@ -60,3 +60,7 @@ tw_buffer *tw_buffer_scratch(tw_stream *stream, tw_element element, int64_t coun
 // Sends what kernels print to `sink` instead of standard output. Call it before the stream is used.
 typedef void tw_print_sink(void *context, const char *text, size_t size);
 void tw_stream_print_to(tw_stream *stream, tw_print_sink *sink, void *context);
+
+// Makes the stream's later launches report their findings to `sink`, on the launching thread; a zeroed sink ends that.
+// Fails with TW_ERR_UNSUPPORTED on any backend but `reference`.
+tw_status tw_stream_examine(tw_stream *stream, tw_finding_sink sink);
