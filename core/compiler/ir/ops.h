@@ -7,11 +7,11 @@ enum {
     IR_ARITH = 1 << 2,    // pure, works lane by lane on vectors, and tw_ir_eval knows its value
     IR_COMMUTES = 1 << 3, // in its first two operands
     IR_COMPARES = 1 << 4,
-    IR_READS = 1 << 5,    // memory, through operand 0
-    IR_WRITES = 1 << 6,   // likewise
-    IR_EFFECT = 1 << 7,   // stays even if its value is unused
-    IR_NESTS = 1 << 8,    // has regions
-    IR_ENDS = 1 << 9,     // is the last of its region
+    IR_READS = 1 << 5,  // memory, through operand 0
+    IR_WRITES = 1 << 6, // likewise
+    IR_EFFECT = 1 << 7, // stays even if its value is unused
+    IR_NESTS = 1 << 8,  // has regions
+    IR_ENDS = 1 << 9,   // is the last of its region
     IR_GROUP_WIDE = 1 << 10,
     IR_WARP_WIDE = 1 << 11,
 };
@@ -96,7 +96,8 @@ enum {
     X(SHADOW, shadow, 1, IR_PURE) \
     /* (IR_OBJ), IR_I64: what a kernel takes for its address; see tw_abi_view.address and tw_ir_object_address. */ \
     X(ADDRESS, address, 1, IR_PURE) \
-    /* (IR_OBJ, index, ...) with `access`, which says where and what. It is in bounds and aligned, by earlier checks. */ \
+    /* (IR_OBJ, index, ...) with `access`, which says where and what. It is in bounds and aligned, by earlier checks. \
+     */ \
     X(LOAD, load, 2, IR_READS) \
     X(STORE, store, 3, IR_WRITES | IR_EFFECT) \
     /* (IR_OBJ, index, value), with the expected value last for IR_COMBINE_CAS. `imm` is an ir_combine. Gives the */ \
@@ -114,7 +115,8 @@ enum {
     X(IF, if, 1, IR_NESTS | IR_EFFECT) \
     X(BREAK, break, 0, IR_ENDS | IR_EFFECT) \
     X(RETURN, return, 0, IR_ENDS | IR_EFFECT) \
-    /* (IR_BOOL, index, length, IR_OBJ): unless the first holds, the item faults at site `imm` and stops. The others */ \
+    /* (IR_BOOL, index, length, IR_OBJ): unless the first holds, the item faults at site `imm` and stops. The others \
+     */ \
     /* are IR_I64, and serve only the report. */ \
     X(CHECK, check, 4, IR_EFFECT) \
     /* IR_I64 values for site `imm`. Once items are mapped, the item's number comes before them. */ \
@@ -127,7 +129,8 @@ enum {
     /* combines lane l with lane l ^ 16, then 8, 4, 2 and 1. A group combines its warps' results in the same way. */ \
     X(WARP_REDUCE, warp_reduce, 1, IR_EFFECT | IR_WARP_WIDE) \
     X(GROUP_REDUCE, group_reduce, 1, IR_EFFECT | IR_GROUP_WIDE) \
-    /* Inclusive sums. Lane l adds lane l - 1, then l - 2, 4, 8 and 16, where there is one. A group scans the values */ \
+    /* Inclusive sums. Lane l adds lane l - 1, then l - 2, 4, 8 and 16, where there is one. A group scans the values \
+     */ \
     /* of its warps' last lanes in the same way, and an item adds that of the warp before its own. */ \
     X(WARP_SCAN, warp_scan, 1, IR_EFFECT | IR_WARP_WIDE) \
     X(GROUP_SCAN, group_scan, 1, IR_EFFECT | IR_GROUP_WIDE) \
@@ -144,7 +147,8 @@ enum {
     X(UNIT_END, unit_end, 0, IR_LEAF_OP) \
     /* IR_I32: the hardware thread in its block. */ \
     X(THREAD_ID, thread_id, 0, IR_LEAF_OP) \
-    /* (index, length, IR_OBJ): records a fault at site `imm`, and goes on. Once items are mapped, the item's number */ \
+    /* (index, length, IR_OBJ): records a fault at site `imm`, and goes on. Once items are mapped, the item's number \
+     */ \
     /* comes first. */ \
     X(REPORT, report, IR_ANY_COUNT, IR_EFFECT) \
     /* Like BLOCK, but several items run `body` together; see passes/widen.h. GANG_ID is IR_I32: an item's place in */ \
@@ -154,6 +158,8 @@ enum {
 \
     /* ---- Vectors of ir_function.lanes lanes. A mask is a vector of IR_BOOL. ---- */ \
     X(SPLAT, splat, 1, IR_PURE) \
+    /* A scalar for each lane. Not for masks. */ \
+    X(PACK, pack, IR_ANY_COUNT, IR_PURE) \
     /* IR_I32: 0, 1, 2, ... */ \
     X(IOTA, iota, 0, IR_PURE) \
     /* (mask), IR_I32: bit l is lane l. */ \
