@@ -77,6 +77,8 @@ set_target_properties(twill_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VI
 add_library(twill_internal STATIC $<TARGET_OBJECTS:twill_objects>)
 target_link_libraries(twill_internal PUBLIC twill_private)
 
+add_subdirectory(tools/twill)
+
 if(TWILL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -37,6 +37,9 @@ const tw_signature *tw_unit_kernel_named(const tw_unit *unit, const char *name);
 // Checks a scalar or struct as a launch does, and stores it in an argument block.
 tw_status tw_pack_value(const tw_signature *kernel, size_t index, const tw_arg *arg, void *block);
 
+// Makes all of a launch's checks and fills its argument block, but compiles and queues nothing.
+tw_status tw_kernel_pack(tw_kernel *kernel, tw_grid grid, const tw_arg *args, size_t count, void *block);
+
 // What a view must hold to be passed for elements of this layout.
 tw_element tw_layout_element(const tw_layout *layout);
 

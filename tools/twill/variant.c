@@ -1,0 +1,76 @@
+#include "variant.h"
+
+#include <stdlib.h>
+
+static void free_unit(void *unit)
+{
+    tw_unit_free(unit);
+}
+
+static void free_plan(void *plan)
+{
+    tw_plan_free(plan);
+}
+
+static void free_code(void *code)
+{
+    tw_code_free(code);
+}
+
+const tw_unit *tw_unit_for_request(tw_scope *scope, const tw_request *request)
+{
+    int level = tw_request_level(scope->arena, request);
+    const char *const *options = tw_request_program_options(scope->arena, request, level);
+    return tw_scope_own_with(scope, tw_unit_from_options((tw_unit_input){.name = request->file}, options), free_unit);
+}
+
+static tw_variant new_variant(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel, const void *block)
+{
+    tw_problem problem;
+    tw_plan *plan = tw_plan_new(unit, kernel, block, &problem);
+    tw_require_compiled(scope, plan, &problem);
+    tw_scope_own_with(scope, plan, free_plan);
+    return (tw_variant){plan, TW_NEW_ARRAY(scope->arena, uint64_t, tw_plan_describe(plan)->fact_words)};
+}
+
+tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel,
+                              const tw_request *request)
+{
+    const tw_arguments *arguments = tw_arguments_read(scope->arena, kernel, request);
+    tw_arguments_require(scope->arena, arguments, true);
+    tw_variant variant = new_variant(scope, unit, kernel, arguments->block);
+    tw_plan_likely_facts(variant.plan, 0, variant.facts);
+    return variant;
+}
+
+tw_variant tw_variant_of_trial(const tw_trial *trial, const tw_program *program)
+{
+    const void *block = tw_trial_block(trial);
+    tw_variant variant = new_variant(trial->scope, tw_program_unit(program), trial->arguments->kernel, block);
+    tw_plan_prove(variant.plan, block, variant.facts);
+    return variant;
+}
+
+tw_target tw_target_of(tw_scope *scope, const tw_backend *backend, const char *name)
+{
+    tw_require_handle(scope, backend);
+    tw_target target;
+    tw_require(scope, backend->target_named(name, &target));
+    return target;
+}
+
+const tw_code *tw_variant_code(tw_scope *scope, tw_variant variant, const tw_target *target)
+{
+    tw_problem problem;
+    tw_code *code = tw_code_new(variant.plan, variant.facts, target, &problem);
+    tw_require_compiled(scope, code, &problem);
+    return tw_scope_own_with(scope, code, free_code);
+}
+
+tw_blob tw_code_compile(tw_scope *scope, const tw_backend *backend, const tw_target *target, const tw_code *code)
+{
+    tw_blob binary = {0};
+    tw_require(scope, backend->compile(NULL, target, code, &binary));
+    tw_scope_own_with(scope, binary.data, free);
+    return binary;
+}

@@ -1,0 +1,23 @@
+// A variant of a kernel, and its code for any backend, made without that backend's device.
+#pragma once
+
+#include "trial.h"
+
+typedef struct {
+    tw_plan *plan;
+    uint64_t *facts;
+} tw_variant;
+
+// Parses the request's file. The scope owns the result, as it does the others of this header.
+const tw_unit *tw_unit_for_request(tw_scope *scope, const tw_request *request);
+// The variant that a typical launch runs, given the specialised values.
+tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel,
+                              const tw_request *request);
+// The variant that exactly this launch runs.
+tw_variant tw_variant_of_trial(const tw_trial *trial, const tw_program *program);
+
+// `name` may be NULL for the backend's typical target.
+tw_target tw_target_of(tw_scope *scope, const tw_backend *backend, const char *name);
+const tw_code *tw_variant_code(tw_scope *scope, tw_variant variant, const tw_target *target);
+// Runs the backend's compiler ahead of time.
+tw_blob tw_code_compile(tw_scope *scope, const tw_backend *backend, const tw_target *target, const tw_code *code);
