@@ -10,7 +10,7 @@ typedef struct {
     unsigned bit_offset, bit_width; // as in tw_field
 } tw_scalar;
 
-enum { TW_SCALAR_TEXT_SIZE = 32 };
+enum { TW_SCALAR_TEXT_SIZE = 64 };
 
 bool tw_layout_is_scalar(const tw_layout *layout);
 // The members that an initialiser in braces would fill: all of a struct or array, and the first of a union.
