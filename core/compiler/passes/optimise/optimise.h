@@ -1,0 +1,32 @@
+// The passes that optimise.c runs, a file for each. Unless a comment says otherwise, a pass needs normal form and
+// leaves code that tw_pass_promote brings back to it.
+#pragma once
+
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/passes.h"
+
+// Edits a function in any form: takes out the values, variables, constructs and stores that no effect depends on.
+void tw_remove_dead(ir_function *function);
+
+// Needs nothing.
+tw_pass tw_pass_straighten;
+tw_pass tw_pass_flatten;
+// Needs nothing, and keeps normal form where no access has several objects. The passes below need its result.
+tw_pass tw_pass_resolve_objects;
+
+static inline ir_folding pipeline_folding(const tw_pipeline *p)
+{
+    return p->level ? IR_FOLD_ALL : IR_FOLD_CONSTANTS;
+}
+
+// Whether a region ends in a BREAK or RETURN.
+static inline bool region_ends(const ir_region *region)
+{
+    return region->last && ir_is(region->last, IR_ENDS);
+}
+
+// The object of an access, once objects are resolved.
+static inline const tw_object *accessed_object(const ir_function *function, const ir_inst *access)
+{
+    return &function->objects.items[access->args[0]->imm];
+}
