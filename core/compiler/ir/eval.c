@@ -198,3 +198,40 @@ uint64_t tw_ir_eval(ir_op op, ir_type type, ir_type from, uint64_t imm, const ui
         return eval_integer(op, from, a, tw_ir_ops[op].operands > 1 ? args[1] : 0) & all_ones(type);
     }
 }
+
+typedef struct {
+    const ir_inst *inst;
+    uint64_t *results;
+    ir_batch_operand a, b, c;
+    const uint16_t *lanes;
+    size_t count;
+} batch;
+
+// Inlined with a constant opcode, so that the choice among opcodes is made outside the loop.
+static inline void eval_lanes(ir_op op, batch work)
+{
+    ir_type type = work.inst->type, from = work.inst->args[0]->type;
+    uint64_t imm = work.inst->imm;
+    for (size_t i = 0; i < work.count; i++) {
+        size_t lane = work.lanes[i];
+        uint64_t args[3] = {work.a.values[lane & work.a.mask], work.b.values[lane & work.b.mask],
+                            work.c.values[lane & work.c.mask]};
+        work.results[lane] = tw_ir_eval(op, type, from, imm, args);
+    }
+}
+
+__attribute__((flatten)) void tw_ir_eval_batch(const ir_inst *inst, uint64_t *results,
+                                               const ir_batch_operand operands[3], const uint16_t *lanes, size_t count)
+{
+    batch work = {inst, results, operands[0], operands[1], operands[2], lanes, count};
+    switch (inst->op) {
+    case IR_ADD: eval_lanes(IR_ADD, work); break;
+    case IR_MUL: eval_lanes(IR_MUL, work); break;
+    case IR_AND: eval_lanes(IR_AND, work); break;
+    case IR_LT: eval_lanes(IR_LT, work); break;
+    case IR_ULT: eval_lanes(IR_ULT, work); break;
+    case IR_SEXT: eval_lanes(IR_SEXT, work); break;
+    case IR_TRUNC: eval_lanes(IR_TRUNC, work); break;
+    default: eval_lanes(inst->op, work);
+    }
+}

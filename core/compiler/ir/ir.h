@@ -213,6 +213,16 @@ uint64_t tw_ir_object_address(uint32_t object);
 // zero-extended. `from` is the type of operand 0. Needs the default floating-point mode.
 uint64_t tw_ir_eval(ir_op op, ir_type type, ir_type from, uint64_t imm, const uint64_t args[3]);
 
+// Lane l is values[l & mask].
+typedef struct {
+    const uint64_t *values;
+    size_t mask;
+} ir_batch_operand;
+
+// Sets results[l] to tw_ir_eval of `inst` for each of the listed lanes. All three operands must be readable.
+void tw_ir_eval_batch(const ir_inst *inst, uint64_t *results, const ir_batch_operand operands[3], const uint16_t *lanes,
+                      size_t count);
+
 void tw_ir_dump(tw_text *text, const ir_function *function);
 // Raises TW_PROBLEM_INTERNAL, naming `pass`, if scopes, types or operand counts are wrong.
 void tw_ir_verify(const ir_function *function, const char *pass);
