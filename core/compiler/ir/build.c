@@ -133,7 +133,7 @@ ir_inst *tw_ir_emit(ir_builder *b, const ir_inst *model)
     ir_inst *simpler = fold_constants(b, model);
     if (simpler)
         return simpler;
-    ir_inst *args[4];
+    ir_inst *args[16];
     if (b->folding == IR_FOLD_CONSTANTS || model->arg_count > TW_COUNT(args))
         return append(b, model);
 

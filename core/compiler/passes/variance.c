@@ -318,6 +318,11 @@ tw_variance tw_variance_of_variable(const tw_variances *v, uint64_t variable)
     return v->variables[variable].variance;
 }
 
+bool tw_variance_is_read(const tw_variances *v, uint64_t variable)
+{
+    return v->variables[variable].get != NULL;
+}
+
 bool tw_variance_diverges(const tw_variances *v, const ir_inst *construct)
 {
     return (v->insts[construct->id].variance.axes & TW_AXES_IN_GANG) != 0;

@@ -40,6 +40,7 @@ const tw_variances *tw_variance_analyse(tw_arena *arena, const ir_function *func
 
 tw_variance tw_variance_of(const tw_variances *variances, const ir_inst *value);
 tw_variance tw_variance_of_variable(const tw_variances *variances, uint64_t variable);
+bool tw_variance_is_read(const tw_variances *variances, uint64_t variable);
 
 // Whether items of one gang may take different sides of an IF, or different ways out of a BLOCK, LOOP or GANG.
 bool tw_variance_diverges(const tw_variances *variances, const ir_inst *construct);
