@@ -4,6 +4,8 @@ list(FILTER sources EXCLUDE REGEX "/tools/twill/(main\\.c$|.*device/)")
 add_library(twill_tool STATIC ${sources})
 target_include_directories(twill_tool PUBLIC .)
 target_link_libraries(twill_tool PUBLIC twill_internal PRIVATE twill_warnings)
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS "${twill_SOURCE_DIR}/tests/conformance/cases/*.c")
+twill_embed(twill_tool tw_embedded_cases ${cases})
 
 add_executable(twill_command main.c)
 target_link_libraries(twill_command PRIVATE twill_tool twill_warnings)

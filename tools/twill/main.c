@@ -5,7 +5,8 @@
 #include <signal.h>
 #include <string.h>
 
-static const tw_command *const commands[] = {&tw_devices_command, &tw_run_command, &tw_compile_command};
+static const tw_command *const commands[] = {&tw_devices_command, &tw_run_command, &tw_conform_command,
+                                             &tw_compile_command};
 
 static void describe_commands(FILE *file)
 {

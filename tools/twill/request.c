@@ -139,6 +139,12 @@ int tw_request_level(tw_arena *arena, const tw_request *request)
     return text ? *text - '0' : -1;
 }
 
+tw_levels tw_request_levels(tw_arena *arena, const tw_request *request)
+{
+    int level = tw_request_level(arena, request);
+    return level < 0 ? (tw_levels){0, TW_LEVEL_COUNT - 1} : (tw_levels){level, level};
+}
+
 const char *const *tw_request_program_options(tw_arena *arena, const tw_request *request, int level)
 {
     static const tw_option passed[] = {TW_OPTION_DEFINE, TW_OPTION_INCLUDE, TW_OPTION_FAST_MATH};

@@ -38,6 +38,12 @@ typedef enum {
 
 typedef TW_LIST(const char *) tw_strings;
 
+enum { TW_LEVEL_COUNT = 3 };
+
+typedef struct {
+    int first, last;
+} tw_levels;
+
 typedef struct {
     const char *file, *kernel; // NULL if left out
     tw_strings values;         // NAME=VALUE
@@ -58,6 +64,8 @@ void tw_request_forbid(tw_arena *arena, const tw_request *request, uint64_t opti
 // These raise TW_PROBLEM_ARGUMENT if what was given is wrong, or the grid is missing. The level is -1 if not given.
 void tw_request_grid(tw_arena *arena, const tw_request *request, int64_t grid[3]);
 int tw_request_level(tw_arena *arena, const tw_request *request);
+// That level, or all of them.
+tw_levels tw_request_levels(tw_arena *arena, const tw_request *request);
 // The -D, -I and -f options, and -O`level` unless that is -1, in the form that the library takes: NULL ends them.
 const char *const *tw_request_program_options(tw_arena *arena, const tw_request *request, int level);
 

@@ -1,21 +1,14 @@
 // `twill run`
+#include "clock.h"
 #include "command.h"
 #include "file.h"
 #include "npy.h"
 #include "trial.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { MIN_REPEATS = 5, MAX_REPEATS = 1001 };
 static const double timing_seconds = 0.5;
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void discard_output(void *context, const char *text, size_t size)
 {
@@ -34,9 +27,9 @@ static void time_launches(const tw_trial *trial, tw_accel *accel)
     tw_scope *scope = trial->scope;
     tw_stream *stream = tw_scope_own(scope, tw_stream_new(accel));
     tw_stream_print_to(stream, discard_output, NULL);
-    double times[MAX_REPEATS], deadline = seconds_now() + timing_seconds;
+    double times[MAX_REPEATS], deadline = tw_clock_seconds() + timing_seconds;
     size_t count = 0;
-    while (count < MIN_REPEATS || (count < MAX_REPEATS && seconds_now() < deadline)) {
+    while (count < MIN_REPEATS || (count < MAX_REPEATS && tw_clock_seconds() < deadline)) {
         tw_trial_upload(trial, stream, false);
         tw_event *start = tw_scope_own(scope, tw_event_record(stream));
         tw_trial_launch(trial, stream);
@@ -88,7 +81,7 @@ static tw_exit run(tw_scope *scope, const tw_request *request)
     for (size_t i = 0; i < saves->count; i++)
         save(trial, saves->items[i]);
     for (size_t i = 0; i < prints->count; i++)
-        tw_value_print(stdout, tw_trial_value(trial, prints->items[i]));
+        tw_value_print(scope->arena, stdout, tw_trial_value(trial, prints->items[i]));
     return TW_EXIT_FINE;
 }
 

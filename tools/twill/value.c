@@ -54,26 +54,29 @@ const char *tw_value_subscripts(tw_arena *arena, const tw_value *value, size_t i
     return text;
 }
 
-static void print_element(FILE *file, tw_scalar element)
+void tw_element_format(tw_text *text, tw_scalar element)
 {
     if (tw_layout_is_scalar(element.layout)) {
-        char text[TW_SCALAR_TEXT_SIZE];
-        fputs(tw_word_format(element.layout, tw_scalar_load(element), text), file);
+        char digits[TW_SCALAR_TEXT_SIZE];
+        tw_text_put(text, tw_word_format(element.layout, tw_scalar_load(element), digits));
         return;
     }
-    fputc('{', file);
+    tw_text_put(text, "{");
     for (size_t i = 0; i < tw_layout_member_count(element.layout); i++) {
-        fputs(i ? "," : "", file);
-        print_element(file, tw_layout_member(element, i));
+        tw_text_put(text, i ? "," : "");
+        tw_element_format(text, tw_layout_member(element, i));
     }
-    fputc('}', file);
+    tw_text_put(text, "}");
 }
 
-void tw_value_print(FILE *file, const tw_value *value)
+void tw_value_print(tw_arena *arena, FILE *file, const tw_value *value)
 {
     size_t row = value->rank ? (size_t)value->shape[value->rank - 1] : 1;
+    tw_text text = {.arena = arena};
     for (size_t i = 0; i < value->count; i++) {
-        print_element(file, tw_value_element(value, i));
+        text.length = 0;
+        tw_element_format(&text, tw_value_element(value, i));
+        fputs(text.data, file);
         fputc((i + 1) % row ? ' ' : '\n', file);
     }
 }

@@ -26,8 +26,10 @@ int64_t tw_value_offset(const tw_value *value, const int64_t *strides, size_t in
 // An element's subscripts, as in "[2][0]".
 const char *tw_value_subscripts(tw_arena *arena, const tw_value *value, size_t index);
 
+// Appends a scalar, or a struct in braces, as tw_value_parse reads it.
+void tw_element_format(tw_text *text, tw_scalar element);
 // Writes a line for each row.
-void tw_value_print(FILE *file, const tw_value *value);
+void tw_value_print(tw_arena *arena, FILE *file, const tw_value *value);
 
 // Reads a VALUE of the command line, other than a file. Raises TW_PROBLEM_ARGUMENT with what is wrong.
 tw_value tw_value_parse(tw_arena *arena, const tw_layout *layout, const char *text);

@@ -1,0 +1,11 @@
+// Time that only moves forward.
+#pragma once
+
+#include <time.h>
+
+static inline double tw_clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
