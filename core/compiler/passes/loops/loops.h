@@ -1,0 +1,60 @@
+// What the files of tw_map_to_loops share.
+#pragma once
+
+#include "compiler/ir/rewrite.h"
+#include "compiler/passes/variance.h"
+#include "compiler/passes/widen.h"
+
+// ---- shape.c ----
+
+// How the items of a unit fall into gangs.
+typedef struct {
+    uint32_t lanes; // 1 for an item at a time, with no GANG
+    tw_gang_shape shape;
+    tw_gang_layout layout;
+    uint32_t gangs_x, gangs_y; // in a unit without a group
+    uint64_t gang_cost;        // see tw_code.unit_cost
+} loops_plan;
+
+// Whether the kernel runs in gangs at all.
+bool tw_loops_use_gangs(const tw_pipeline *p);
+loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, bool in_gangs);
+
+// ---- items.c ----
+
+// A rewriter that puts the code of one item into a gang.
+typedef struct {
+    ir_rewriter r;
+    const loops_plan *plan;
+    uint32_t *granules; // by private object: the size of the pieces in which its items' copies are interleaved
+    // Set by the caller for each gang:
+    ir_inst *global[3], *group[3], *local[3], *local_index;
+    ir_inst *gang_number; // IR_I32: which of the gangs that are alive at once this is
+    // Set by tw_loops_open_gang:
+    ir_inst *gang, *column, *row; // the last two are IR_I32
+    ir_inst *slot;                // IR_I32: row * width + column
+} loops_items;
+
+// Makes room for the private objects of `gangs` gangs, and sets the new function's lanes.
+void tw_loops_begin(loops_items *items, const tw_pipeline *p, const loops_plan *plan, uint32_t gangs,
+                    ir_visitor *visit);
+// Closed by tw_ir_close.
+void tw_loops_open_gang(loops_items *items, tw_gang_shape shape);
+// Replaces ids, checks, returns and private accesses, and copies the rest.
+ir_inst *tw_loops_visit(ir_rewriter *r, const ir_inst *old);
+
+// A loop in which `value` goes from one bound up to another.
+typedef struct {
+    ir_inst *value;
+    uint32_t variable;
+    int64_t step;
+} loops_range;
+
+loops_range tw_loops_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step);
+void tw_loops_close_range(ir_builder *b, loops_range range);
+
+// ---- tile.c and cut.c: the whole of a thread's code, for a kernel without a group and for one with ----
+
+ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan);
+// `count` is the result of tw_lower_groups.
+ir_function *tw_loops_cut(const tw_pipeline *p, const loops_plan *plan, uint32_t count);

@@ -1,0 +1,107 @@
+// A kernel without a group: covers each unit with whole gangs, and the grid's ragged edges with masked vectors.
+#include "compiler/passes/loops/loops.h"
+
+// A place in the grid, along the gang's axes.
+typedef struct {
+    ir_inst *x, *y;
+} place;
+
+// Runs the kernel for the gang whose first item is at `first`, but only for the first `columns`, if not NULL.
+static void run_gang(loops_items *items, tw_gang_shape shape, place first, ir_inst *columns)
+{
+    ir_builder *b = &items->r.b;
+    const tw_gang_layout *layout = &items->plan->layout;
+    tw_loops_open_gang(items, shape);
+    items->global[layout->x_dimension] = tw_ir_binary(b, IR_ADD, first.x, tw_ir_resize(b, IR_I64, items->column));
+    items->global[layout->y_dimension] = tw_ir_binary(b, IR_ADD, first.y, tw_ir_resize(b, IR_I64, items->row));
+    items->global[2] = tw_ir_leaf(b, IR_UNIT_ID, 2);
+    if (columns)
+        tw_ir_open_if(b, tw_ir_binary(b, IR_LT, items->column, columns));
+    tw_ir_rewrite_region(&items->r, &items->r.old->body);
+    b->where = (tw_location){0};
+    if (columns)
+        tw_ir_close(b);
+    tw_ir_close(b);
+}
+
+// Where a stretch of `length` items from `first` ends, within the grid.
+static ir_inst *clipped_end(ir_builder *b, ir_inst *first, uint32_t length, int dimension)
+{
+    return tw_ir_binary(b, IR_MIN, tw_ir_binary_int(b, IR_ADD, first, length), tw_ir_grid_size(b, dimension));
+}
+
+// Steps through a stretch. One that takes a single step needs no loop, since no unit begins outside the grid.
+static loops_range open_stretch(ir_builder *b, ir_inst *first, uint32_t length, uint32_t step, int dimension)
+{
+    if (length == step)
+        return (loops_range){.value = first};
+    return tw_loops_open_range(b, first, clipped_end(b, first, length, dimension), step);
+}
+
+static void close_stretch(ir_builder *b, loops_range range)
+{
+    if (range.step)
+        tw_loops_close_range(b, range);
+}
+
+static void run_edge(loops_items *items, place first)
+{
+    ir_builder *b = &items->r.b;
+    const tw_gang_layout *layout = &items->plan->layout;
+    uint32_t lanes = items->plan->lanes;
+    loops_range y = open_stretch(b, first.y, layout->height, 1, layout->y_dimension);
+    loops_range x = open_stretch(b, first.x, layout->width, lanes, layout->x_dimension);
+    ir_inst *columns = tw_ir_binary(b, IR_SUB, clipped_end(b, x.value, lanes, layout->x_dimension), x.value);
+    run_gang(items, (tw_gang_shape){1, 1, .compact = true}, (place){x.value, y.value},
+             tw_ir_resize(b, IR_I32, columns));
+    close_stretch(b, x);
+    close_stretch(b, y);
+}
+
+static ir_inst *fits(ir_builder *b, ir_inst *first, uint32_t length, int dimension)
+{
+    return tw_ir_binary(b, IR_LE, tw_ir_binary_int(b, IR_ADD, first, length), tw_ir_grid_size(b, dimension));
+}
+
+static void run_place(loops_items *items, place first)
+{
+    ir_builder *b = &items->r.b;
+    const loops_plan *plan = items->plan;
+    if (plan->lanes == 1) {
+        run_gang(items, plan->shape, first, NULL);
+        return;
+    }
+    ir_inst *whole = fits(b, first.x, plan->layout.width, plan->layout.x_dimension);
+    if (plan->layout.height > 1)
+        whole = tw_ir_binary(b, IR_AND, whole, fits(b, first.y, plan->layout.height, plan->layout.y_dimension));
+    tw_ir_open_if(b, whole);
+    run_gang(items, plan->shape, first, NULL);
+    tw_ir_else(b);
+    run_edge(items, first);
+    tw_ir_close(b);
+}
+
+ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
+{
+    loops_items items = {0};
+    tw_loops_begin(&items, p, plan, 1, tw_loops_visit);
+    ir_builder *b = &items.r.b;
+    ir_kernel *kernel = &b->function->kernel;
+    int along = plan->layout.x_dimension, across = plan->layout.y_dimension;
+    kernel->tile[along] = plan->layout.width * plan->gangs_x;
+    kernel->tile[across] = plan->layout.height * plan->gangs_y;
+    kernel->tile[2] = 1;
+    kernel->unit_cost = plan->gang_cost * plan->gangs_x * plan->gangs_y;
+    items.gang_number = tw_ir_int(b, IR_I32, 0);
+
+    loops_range units = tw_loops_open_range(b, tw_ir_leaf(b, IR_UNIT_ID, 0), tw_ir_leaf(b, IR_UNIT_END, 0), 1);
+    ir_inst *corner[] = {tw_ir_binary_int(b, IR_MUL, units.value, kernel->tile[0]),
+                         tw_ir_binary_int(b, IR_MUL, tw_ir_leaf(b, IR_UNIT_ID, 1), kernel->tile[1])};
+    loops_range y = open_stretch(b, corner[across], kernel->tile[across], plan->layout.height, across);
+    loops_range x = open_stretch(b, corner[along], kernel->tile[along], plan->layout.width, along);
+    run_place(&items, (place){x.value, y.value});
+    close_stretch(b, x);
+    close_stretch(b, y);
+    tw_loops_close_range(b, units);
+    return tw_ir_rewrite_end(&items.r);
+}
