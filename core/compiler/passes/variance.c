@@ -4,7 +4,7 @@
 
 #include "compiler/passes/widen.h"
 
-enum { ALL_AXES = TW_AXES_IN_GANG | TW_AXIS_GANGS, ALL_ZEROS = 64, LONGEST_STRIDE = 1 << 20 };
+enum { ALL_AXES = TW_AXES_IN_GANG | TW_AXIS_GANGS, ALL_ZEROS = 64, LONGEST_STRIDE = 1 << 20, CLOSE_CELLS = 4 };
 
 typedef struct {
     tw_variance variance;
@@ -350,5 +350,7 @@ tw_access_pattern tw_variance_access(const tw_variances *v, const ir_inst *acces
     bool consecutive = step == tw_ir_cell_size(access->access.cell);
     if (index.kind == TW_STRIDE_EXACT)
         return consecutive ? TW_ACCESS_CONSECUTIVE : TW_ACCESS_STRIDED;
-    return consecutive ? TW_ACCESS_MOSTLY_CONSECUTIVE : TW_ACCESS_SCATTERED;
+    bool close = index.kind == TW_STRIDE_LIKELY && step >= (access->op != IR_LOAD) &&
+                 step <= (int64_t)CLOSE_CELLS * tw_ir_cell_size(access->access.cell);
+    return close ? TW_ACCESS_MOSTLY_REGULAR : TW_ACCESS_SCATTERED;
 }

@@ -50,10 +50,10 @@ bool tw_variance_leaks(const tw_variances *variances, const ir_inst *construct);
 const ir_inst *tw_variance_blended_by(const tw_variances *variances, uint64_t variable);
 
 typedef enum {
-    TW_ACCESS_SAME,        // a row of items touches one cell
-    TW_ACCESS_CONSECUTIVE, // cells one after another
-    TW_ACCESS_MOSTLY_CONSECUTIVE,
-    TW_ACCESS_STRIDED, // cells a constant distance apart
+    TW_ACCESS_SAME,           // a row of items touches one cell
+    TW_ACCESS_CONSECUTIVE,    // cells one after another
+    TW_ACCESS_STRIDED,        // cells a constant distance apart
+    TW_ACCESS_MOSTLY_REGULAR, // one of the above in most gangs, with the cells close together
     TW_ACCESS_SCATTERED,
 } tw_access_pattern;
 

@@ -40,7 +40,7 @@ static void profile_access(profiler *p, const ir_inst *access, uint64_t weight, 
 {
     static const uint8_t costs[] = {[TW_ACCESS_SAME] = 1,
                                     [TW_ACCESS_CONSECUTIVE] = 1,
-                                    [TW_ACCESS_MOSTLY_CONSECUTIVE] = 3,
+                                    [TW_ACCESS_MOSTLY_REGULAR] = 3,
                                     [TW_ACCESS_STRIDED] = 6,
                                     [TW_ACCESS_SCATTERED] = 12};
     uint64_t cost = weight * costs[tw_variance_access(p->variances, access)] * (ir_is(access, IR_WRITES) ? 2 : 1);

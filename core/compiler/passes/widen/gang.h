@@ -32,6 +32,7 @@ typedef struct {
     uint32_t *variables;         // by old variable: 1 + the first of its new ones
     gang_construct **constructs; // by old id
     bool *is_used;               // by old id
+    uint8_t *guess_depths;       // by old id: not 0 if guess.c can test its stride; then its parts are made where used
     bool *is_read;               // by object
     uint32_t lanes;
     bool swaps_cheaply; // few threads compete, so a compare-and-swap loop beats many atomics
@@ -83,6 +84,17 @@ void tw_gang_compute(gang *g, const ir_inst *old); // a pure instruction, or GAN
 void tw_gang_get(gang *g, const ir_inst *old);
 void tw_gang_set(gang *g, const ir_inst *old);
 void tw_gang_clear_variable(gang *g, uint32_t old_variable);
+
+// ---- guess.c ----
+
+// If `holds`, a row begins at `first` and has the value's likely stride.
+typedef struct {
+    ir_inst *first, *holds;
+} gang_guess;
+
+// Returns whether a pure instruction's stride can be tested, and notes that in guess_depths.
+bool tw_gang_note_guess(gang *g, const ir_inst *old);
+gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row);
 
 // ---- masks.c ----
 

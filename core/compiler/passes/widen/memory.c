@@ -123,23 +123,45 @@ static ir_inst *access_consecutive(gang *g, access_part part)
     return emit_access(g, &old, part.value ? IR_VSTORE : IR_VLOAD, part.base, part.distance, part.value, part.mask);
 }
 
-// Tests at run time whether the cells are consecutive after all.
-static ir_inst *access_mostly_consecutive(gang *g, access_part part)
+// The first item's index, and whether the others follow from it by the likely stride.
+static gang_guess guess_part(gang *g, access_part *part)
 {
     ir_builder *b = &g->r.b;
-    ir_inst *index = tw_gang_part(g, part.old->args[1], part.number);
-    part.base = tw_ir_binary_int(b, IR_EXTRACT, index, 0);
-    ir_inst *steps = tw_gang_steps(g, index->type, 0, gang_variance(g, part.old->args[1]).stride);
-    ir_inst *strays = tw_ir_binary(b, IR_NE, index, tw_ir_binary(b, IR_ADD, tw_gang_spread(g, part.base), steps));
-    strays = part.mask ? tw_ir_binary(b, IR_AND, strays, part.mask) : strays;
+    const ir_inst *old_index = part->old->args[1];
+    if (g->guess_depths[old_index->id]) {
+        part->distance = (int32_t)(part->number % g->shape.parts_x * g->lanes) * step_of(g, part->old);
+        return tw_gang_guess(g, old_index, part->number / g->shape.parts_x);
+    }
+    ir_inst *index = tw_gang_part(g, old_index, part->number), *first = tw_ir_binary_int(b, IR_EXTRACT, index, 0);
+    ir_inst *steps = tw_gang_steps(g, index->type, 0, gang_variance(g, old_index).stride);
+    ir_inst *strays = tw_ir_binary(b, IR_NE, index, tw_ir_binary(b, IR_ADD, tw_gang_spread(g, first), steps));
+    strays = part->mask ? tw_ir_binary(b, IR_AND, strays, part->mask) : strays;
+    return (gang_guess){first, tw_ir_unary(b, IR_NOT, tw_gang_any(g, &strays, 1))};
+}
 
+static ir_inst *access_strided(gang *g, access_part part);
+
+static ir_inst *access_by_step(gang *g, access_part part)
+{
+    int32_t step = step_of(g, part.old);
+    if (step)
+        return step == cell_size(part.old) ? access_consecutive(g, part) : access_strided(g, part);
+    ir_inst *needed = part.mask ? tw_gang_any(g, &part.mask, 1) : NULL;
+    return tw_gang_spread(g, emit_scalar(g, part.old, part.base, 0, NULL, needed));
+}
+
+static ir_inst *access_mostly_regular(gang *g, access_part part)
+{
+    ir_builder *b = &g->r.b;
+    gang_guess guess = guess_part(g, &part);
+    part.base = guess.first;
     uint32_t loaded = part.value ? 0 : tw_gang_new_variables(g, part.old->type, true, 1);
-    tw_ir_open_if(b, tw_gang_any(g, &strays, 1));
-    ir_inst *access = access_scattered(g, part);
+    tw_ir_open_if(b, guess.holds);
+    ir_inst *access = access_by_step(g, part);
     if (!part.value)
         tw_ir_set(b, loaded, access);
     tw_ir_else(b);
-    access = access_consecutive(g, part);
+    access = access_scattered(g, part);
     if (!part.value)
         tw_ir_set(b, loaded, access);
     tw_ir_close(b);
@@ -230,9 +252,9 @@ static ir_inst *access_part_of(gang *g, const ir_inst *old, uint32_t number, uin
         return emit_scalar(g, old, index, part.distance, part.value, part.mask);
     }
     switch (tw_variance_access(g->variances, old)) {
-    case TW_ACCESS_CONSECUTIVE: return access_consecutive(g, part);
-    case TW_ACCESS_MOSTLY_CONSECUTIVE: return access_mostly_consecutive(g, part);
-    case TW_ACCESS_STRIDED: return access_strided(g, part);
+    case TW_ACCESS_CONSECUTIVE:
+    case TW_ACCESS_STRIDED: return access_by_step(g, part);
+    case TW_ACCESS_MOSTLY_REGULAR: return access_mostly_regular(g, part);
     default: return access_scattered(g, part);
     }
 }

@@ -24,9 +24,22 @@ void tw_gang_define_base(gang *g, const ir_inst *old, uint32_t row, ir_inst *val
     *(is_shared(gang_variance(g, old)) ? &g->r.map[old->id] : &form(g, old)[row]) = value;
 }
 
+static ir_inst *compute_part(gang *g, const ir_inst *old, uint32_t part)
+{
+    bool shifts = old->op == IR_SHL || old->op == IR_SHR || old->op == IR_SAR;
+    bool by_scalar = shifts && !(gang_variance(g, old->args[1]).axes & TW_AXIS_X);
+    ir_inst *args[3];
+    for (unsigned i = 0; i < old->arg_count; i++)
+        args[i] = by_scalar && i == 1 ? tw_gang_base(g, old->args[i], part / g->shape.parts_x)
+                                      : tw_gang_part(g, old->args[i], part);
+    return tw_gang_emit(g, old, args, g->lanes > 1);
+}
+
 ir_inst *tw_gang_part(gang *g, const ir_inst *old, uint32_t part)
 {
     tw_variance variance = gang_variance(g, old);
+    if (g->guess_depths[old->id])
+        return compute_part(g, old, part);
     if (variance.kind != TW_STRIDE_EXACT)
         return form(g, old)[part % (gang_rows(g, variance) * g->shape.parts_x)];
     ir_inst *base = tw_gang_spread(g, tw_gang_base(g, old, part / g->shape.parts_x));
@@ -114,14 +127,10 @@ void tw_gang_compute(gang *g, const ir_inst *old)
         }
         return;
     }
-    bool shifts = old->op == IR_SHL || old->op == IR_SHR || old->op == IR_SAR;
-    bool by_scalar = shifts && !(gang_variance(g, old->args[1]).axes & TW_AXIS_X);
-    for (uint32_t part = 0; part < gang_rows(g, variance) * g->shape.parts_x; part++) {
-        for (unsigned i = 0; i < old->arg_count; i++)
-            args[i] = by_scalar && i == 1 ? tw_gang_base(g, old->args[i], part / g->shape.parts_x)
-                                          : tw_gang_part(g, old->args[i], part);
-        tw_gang_define_part(g, old, part, tw_gang_emit(g, old, args, g->lanes > 1));
-    }
+    if (tw_gang_note_guess(g, old))
+        return;
+    for (uint32_t part = 0; part < gang_rows(g, variance) * g->shape.parts_x; part++)
+        tw_gang_define_part(g, old, part, compute_part(g, old, part));
 }
 
 uint32_t tw_gang_new_variables(gang *g, ir_type type, bool of_parts, uint32_t count)

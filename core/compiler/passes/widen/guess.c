@@ -1,0 +1,99 @@
+// Values that have a stride in most gangs, such as a clamped index or `i % width`. A few scalar operations on the two
+// ends of a row tell whether it holds in this one, so that an access needs the vectors only when it does not.
+#include "compiler/passes/widen/gang.h"
+
+enum { DEEPEST_GUESS = 8 };
+
+static bool is_linear(const gang *g, const ir_inst *old)
+{
+    bool flat = true;
+    for (unsigned i = 0; i < old->arg_count; i++)
+        flat &= !gang_variance(g, old->args[i]).stride;
+    bool scales = (old->op == IR_MUL || old->op == IR_SHL) && old->args[1]->op == IR_CONST;
+    return flat || scales || old->op == IR_ADD || old->op == IR_SUB || old->op == IR_NEG || old->op == IR_TRUNC;
+}
+
+// Whether the ends of a row that does not wrap speak for all of it, and if so whether it is read with a sign.
+static bool ends_decide(ir_op op, bool *is_signed)
+{
+    *is_signed = op == IR_MIN || op == IR_MAX || op == IR_DIV || op == IR_REM || op == IR_SAR || op == IR_SEXT;
+    return *is_signed || op == IR_UMIN || op == IR_UMAX || op == IR_UDIV || op == IR_UREM || op == IR_SHR ||
+           op == IR_ZEXT || op == IR_AND;
+}
+
+// The side of a SELECT that has the result's stride.
+static bool usual_side(const gang *g, const ir_inst *select)
+{
+    return gang_variance(g, select->args[1]).stride == gang_variance(g, select).stride;
+}
+
+bool tw_gang_note_guess(gang *g, const ir_inst *old)
+{
+    bool is_signed, selects = old->op == IR_SELECT;
+    if (g->lanes == 1 || gang_variance(g, old).kind != TW_STRIDE_LIKELY)
+        return false;
+    if (selects ? !tw_gang_surely(g, old->args[0], usual_side(g, old))
+                : !is_linear(g, old) && !ends_decide(old->op, &is_signed))
+        return false;
+    uint8_t depth = 0;
+    for (unsigned i = selects; i < old->arg_count; i++) {
+        const ir_inst *arg = old->args[i];
+        if (gang_variance(g, arg).kind != TW_STRIDE_EXACT && !g->guess_depths[arg->id])
+            return false;
+        depth = g->guess_depths[arg->id] > depth ? g->guess_depths[arg->id] : depth;
+    }
+    g->guess_depths[old->id] = depth < DEEPEST_GUESS ? depth + 1 : 0;
+    return depth < DEEPEST_GUESS;
+}
+
+static void require(gang *g, gang_guess *guess, ir_inst *condition)
+{
+    guess->holds = tw_ir_binary(&g->r.b, IR_AND, guess->holds, condition);
+}
+
+static void require_ends(gang *g, const ir_inst *old, gang_guess *guess, ir_inst *const *firsts)
+{
+    ir_builder *b = &g->r.b;
+    int64_t steps = g->lanes * g->shape.parts_x - 1;
+    ir_inst *lasts[2] = {0};
+    bool is_signed;
+    ends_decide(old->op, &is_signed);
+    for (unsigned i = 0; i < old->arg_count; i++) {
+        int64_t span = gang_variance(g, old->args[i]).stride * steps;
+        lasts[i] = tw_ir_binary_int(b, IR_ADD, firsts[i], span);
+        if (span)
+            require(g, guess,
+                    tw_ir_binary(b, is_signed ? IR_LE : IR_ULE, span > 0 ? firsts[i] : lasts[i],
+                                 span > 0 ? lasts[i] : firsts[i]));
+    }
+    if (old->op == IR_AND) {
+        ir_inst *gaps = tw_ir_binary(b, IR_AND, firsts[1], tw_ir_binary_int(b, IR_ADD, firsts[1], 1));
+        require(g, guess, tw_ir_binary_int(b, IR_EQ, gaps, 0));
+    }
+    ir_inst *expected = tw_ir_binary_int(b, IR_ADD, guess->first, gang_variance(g, old).stride * steps);
+    require(g, guess, tw_ir_binary(b, IR_EQ, tw_gang_emit(g, old, lasts, false), expected));
+}
+
+gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row)
+{
+    gang_guess guess = {.holds = tw_ir_int(&g->r.b, IR_BOOL, true)};
+    if (!g->guess_depths[old->id]) {
+        guess.first = tw_gang_base(g, old, row);
+        return guess;
+    }
+    if (old->op == IR_SELECT) {
+        guess = tw_gang_guess(g, old->args[usual_side(g, old) ? 1 : 2], row);
+        require(g, &guess, tw_gang_surely(g, old->args[0], usual_side(g, old)));
+        return guess;
+    }
+    ir_inst *firsts[2] = {0};
+    for (unsigned i = 0; i < old->arg_count; i++) {
+        gang_guess operand = tw_gang_guess(g, old->args[i], row);
+        firsts[i] = operand.first;
+        require(g, &guess, operand.holds);
+    }
+    guess.first = tw_gang_emit(g, old, firsts, false);
+    if (!is_linear(g, old))
+        require_ends(g, old, &guess, firsts);
+    return guess;
+}
