@@ -21,6 +21,7 @@ struct tw_printer {
     struct tw_object_use *objects; // by object
     uint16_t *args_read;           // by offset in the argument block: a bit for each ir_cell that has a local
     const char **variable_names;   // by variable; NULL until it is declared
+    TW_LIST(const char *) user_names; // that variables have taken as they are
     uint32_t depth;                // of the constructs around the next line
     tw_location where;             // the user's line for the next line of the body
     tw_location counted;           // the line that the vendor's compiler will take it for
@@ -28,6 +29,8 @@ struct tw_printer {
 
 // ---- text.c ----
 
+// Starts a line of `text`, with a #line directive if it needs one to count as `p->where`.
+void tw_print_location(tw_printer *p, tw_text *text);
 // One line of the body.
 void tw_print_line(tw_printer *p, const char *format, ...) TW_PRINTF_LIKE(2, 3);
 // Declares the value of `inst`, and gives it that of an expression.
@@ -55,6 +58,8 @@ const char *tw_print_entry_name(tw_arena *arena, const char *kernel);
 
 // The expression for an IR_ARITH instruction, as if it were a scalar with the given operands.
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands);
+// Likewise for an opcode whose operands and result have one type, but for shifts, NEG and NOT.
+const char *tw_print_operation(tw_printer *p, ir_op op, ir_type type, const char *const *operands);
 
 // ---- objects.c ----
 
@@ -64,6 +69,8 @@ void tw_print_objects(tw_printer *p);
 const tw_object *tw_print_object(const tw_printer *p, const ir_inst *access);
 // Whether nothing writes to what an access names while the launch runs.
 bool tw_print_is_read_only(const tw_printer *p, const ir_inst *access);
+// See tw_dialect.qualifiers; never NULL.
+const char *tw_print_qualifier(const tw_printer *p, uint32_t object);
 // The parameters of the entry, for the views, of a dialect with handles.
 void tw_print_handles(tw_printer *p, tw_text *parameters);
 // A pointer to bytes: the start of what an access names, which must not be the null object.
@@ -81,6 +88,8 @@ void tw_print_atomic(tw_printer *p, const ir_inst *atomic);
 // ---- statements.c ----
 
 void tw_print_region(tw_printer *p, const ir_region *region);
+// Raises TW_PROBLEM_INTERNAL for an instruction that should have been lowered.
+_Noreturn void tw_print_refuse(const tw_printer *p, const ir_inst *inst);
 
 // ---- vector.c: tw_dialect.print_vector, for a prelude with native vectors ----
 

@@ -1,0 +1,16 @@
+// How the printer spells OpenCL C.
+#include "compiler/emit/printer.h"
+
+static const char *const *prelude(const tw_target *target)
+{
+    static const char *const portable[] = {"backends/opencl/device/scalar.h", "backends/opencl/device/math.h", NULL};
+    static const char *const nvidia[] = {"backends/opencl/device/nvidia.h", "backends/opencl/device/scalar.h",
+                                         "backends/opencl/device/math.h", "core/compiler/emit/device/ptx.h", NULL};
+    return target->has_warps ? nvidia : portable;
+}
+
+const tw_dialect tw_opencl_dialect = {
+    .prelude = prelude,
+    .qualifiers = {[TW_SPACE_GLOBAL] = "__global ", [TW_SPACE_TABLE] = "__constant ", [TW_SPACE_SHARED] = "__local "},
+    .has_handles = true,
+};

@@ -1,0 +1,99 @@
+// Expressions for arithmetic on scalars. What C's operators do not say exactly is a call of the prelude.
+#include "compiler/emit/printer.h"
+
+static const char *signed_type(ir_type type)
+{
+    return type == IR_I64 ? "i64" : "i32";
+}
+
+// The operator that means `op` on printed values, or NULL.
+static const char *infix(ir_op op, ir_type operands)
+{
+    switch (op) {
+    case IR_ADD: return "+";
+    case IR_SUB: return "-";
+    case IR_MUL: return "*";
+    case IR_AND: return "&";
+    case IR_OR: return "|";
+    case IR_XOR: return "^";
+    case IR_EQ: return "==";
+    case IR_NE: return "!=";
+    case IR_ULT: return "<";
+    case IR_ULE: return "<=";
+    case IR_DIV: return ir_is_float(operands) ? "/" : NULL;
+    case IR_LT: return ir_is_float(operands) ? "<" : NULL;
+    case IR_LE: return ir_is_float(operands) ? "<=" : NULL;
+    default: return NULL;
+    }
+}
+
+static const char *call(tw_printer *p, const char *name, const char *type, size_t count, const char *const *operands)
+{
+    tw_text text = {.arena = p->arena};
+    tw_text_format(&text, "tw_%s_%s(", name, type);
+    for (size_t i = 0; i < count; i++)
+        tw_text_format(&text, "%s%s", i ? ", " : "", operands[i]);
+    tw_text_put(&text, ")");
+    return text.data;
+}
+
+static const char *shift(tw_printer *p, const ir_inst *inst, const char *const *x)
+{
+    unsigned last_bit = inst->type == IR_I64 ? 63 : 31;
+    const ir_inst *count = inst->args[1];
+    const char *by = count->op == IR_CONST ? tw_arena_format(p->arena, "%u", (unsigned)count->imm & last_bit)
+                                           : tw_arena_format(p->arena, "(%s & %u)", x[1], last_bit);
+    if (inst->op == IR_SAR)
+        return tw_arena_format(p->arena, "(%s)((%s)%s >> %s)", tw_print_type(inst->type, false), signed_type(inst->type), x[0], by);
+    return tw_arena_format(p->arena, "%s %s %s", x[0], inst->op == IR_SHL ? "<<" : ">>", by);
+}
+
+static const char *conversion(tw_printer *p, const ir_inst *inst, const char *x)
+{
+    ir_type from = inst->args[0]->type;
+    const char *to = tw_print_type(inst->type, false);
+    switch (inst->op) {
+    case IR_SEXT:
+    case IR_ITOF: return tw_arena_format(p->arena, "(%s)(%s)%s", to, signed_type(from), x);
+    case IR_FTOI:
+    case IR_FTOU:
+        return tw_arena_format(p->arena, "tw_%s_%s_%s(%s)", tw_ir_ops[inst->op].name, tw_ir_type_name(inst->type),
+                               tw_ir_type_name(from), x);
+    case IR_BITCAST:
+        if (ir_is_float(from) == ir_is_float(inst->type))
+            return x;
+        if (ir_is_float(from))
+            return tw_arena_format(p->arena, "tw_%s_bits(%s)", tw_ir_type_name(from), x);
+        return tw_arena_format(p->arena, "tw_%s_from(%s)", to, x);
+    default: return tw_arena_format(p->arena, "(%s)%s", to, x);
+    }
+}
+
+const char *tw_print_operation(tw_printer *p, ir_op op, ir_type type, const char *const *operands)
+{
+    const char *symbol = infix(op, type);
+    if (symbol)
+        return tw_arena_format(p->arena, "%s %s %s", operands[0], symbol, operands[1]);
+    return call(p, tw_ir_ops[op].name, tw_ir_type_name(type), (size_t)tw_ir_ops[op].operands, operands);
+}
+
+const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands)
+{
+    const char *const *x = operands;
+    ir_type from = inst->args[0]->type;
+    if (inst->op >= IR_SEXT && inst->op <= IR_BITCAST)
+        return conversion(p, inst, x[0]);
+    if ((inst->op == IR_LT || inst->op == IR_LE) && !ir_is_float(from))
+        return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), x[0], inst->op == IR_LT ? "<" : "<=",
+                               signed_type(from), x[1]);
+    switch (inst->op) {
+    case IR_NEG: return tw_arena_format(p->arena, "-%s", x[0]);
+    case IR_NOT: return tw_arena_format(p->arena, "%c%s", from == IR_BOOL ? '!' : '~', x[0]);
+    case IR_SHL:
+    case IR_SHR:
+    case IR_SAR: return shift(p, inst, x);
+    case IR_SELECT: return tw_arena_format(p->arena, "%s ? %s : %s", x[0], x[1], x[2]);
+    case IR_MATH: return call(p, tw_ir_maths[inst->imm].name, tw_ir_type_name(from), inst->arg_count, x);
+    default: return tw_print_operation(p, inst->op, from, x);
+    }
+}
