@@ -52,7 +52,7 @@ static void build_plan(tw_context *context, void *data)
     *plan = (tw_plan){.context = context,
                       .unit = unit,
                       .function = p.function,
-                      .prover = tw_prover_new(context, p.function, unit->level)};
+                      .prover = tw_prover_new(context, p.function, unit->level, job->args)};
     const ir_kernel *kernel = &literal->kernel;
     plan->info = (tw_plan_info){.signature = job->kernel,
                                 .level = unit->level,

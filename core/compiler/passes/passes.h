@@ -21,7 +21,7 @@ typedef ir_function *tw_pass(const tw_pipeline *p);
 bool tw_pipeline_take(tw_pipeline *p, ir_function *result, const char *pass);
 #define TW_RUN(p, pass) tw_pipeline_take(p, pass(p), #pass)
 
-// ---- optimise.c: for every target ----
+// ---- optimise/: for every target ----
 
 // From the front end's IR to the function that facts are about. At every level it leaves normal form, and accesses
 // whose object is a constant.
@@ -38,13 +38,13 @@ void tw_tidy(tw_pipeline *p);
 // Needs nothing; leaves normal form.
 tw_pass tw_pass_promote;
 
-// ---- facts.c: what is proved at launch ----
+// ---- proof/: what is proved at launch ----
 
 typedef struct tw_prover tw_prover;
 
 // For the result of tw_optimise_plan, which must outlive it. At level 0 there are no facts, and at level 1 none that
-// drop a check.
-tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int level);
+// drop a check. `args` holds the specialised values.
+tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int level, const void *args);
 size_t tw_prover_words(const tw_prover *prover);
 void tw_prover_prove(tw_prover *prover, const void *args, uint64_t *facts);
 bool tw_prover_likely(const tw_prover *prover, size_t index, uint64_t *facts);

@@ -1,0 +1,241 @@
+// Bounds on a linear sum: from the intervals of its unknowns, and by using inequalities to replace one unknown after
+// another with earlier ones.
+#include "compiler/passes/proof/linear.h"
+
+// These keep every bound far inside a tw_wide.
+#define MAX_FACTOR ((tw_wide)1 << 56)
+#define MAX_CONSTANT ((tw_wide)1 << 100)
+#define NO_TARGET (-((tw_wide)1 << 126))
+
+// The effort of one question: inequalities tried for one unknown, and in all.
+enum { MAX_TRIED = 8, MAX_STEPS = 32 };
+
+struct tw_unknown {
+    tw_interval interval;
+    uint32_t inequality; // 1 + the latest in which it is the last unknown
+};
+
+struct tw_inequality {
+    tw_sum sum;       // is not negative
+    uint32_t earlier; // 1 + the one before with the same last unknown
+};
+
+struct tw_refinement {
+    uint32_t unknown;
+    tw_interval was;
+};
+
+static tw_wide absolute(tw_wide x)
+{
+    return x < 0 ? -x : x;
+}
+
+// Rounds down. The divisor is positive.
+static tw_wide divide_down(tw_wide x, int64_t divisor)
+{
+    return divisor == 1 ? x : x / divisor - (x % divisor < 0);
+}
+
+static int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b && a != 1) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static bool scales(tw_wide constant, int64_t factor)
+{
+    bool both_small = absolute(constant) <= INT64_MAX && absolute(factor) <= INT32_MAX;
+    return both_small || factor == 0 || absolute(constant) <= MAX_CONSTANT / absolute(factor);
+}
+
+bool tw_sum_combine(tw_sum *result, int64_t a, const tw_sum *x, int64_t b, const tw_sum *y)
+{
+    if (!scales(x->constant, a) || !scales(y->constant, b))
+        return false;
+    tw_sum sum = sum_of_constant(a * x->constant + b * y->constant);
+    for (uint32_t i = 0, j = 0; i < x->count || j < y->count;) {
+        bool in_x = i < x->count && (j == y->count || x->unknowns[i] <= y->unknowns[j]);
+        bool in_y = j < y->count && (i == x->count || y->unknowns[j] <= x->unknowns[i]);
+        uint32_t unknown = in_x ? x->unknowns[i] : y->unknowns[j];
+        tw_wide factor = (in_x ? (tw_wide)a * x->factors[i++] : 0) + (in_y ? (tw_wide)b * y->factors[j++] : 0);
+        if (factor == 0)
+            continue;
+        if (sum.count == TW_MAX_TERMS || absolute(factor) > MAX_FACTOR)
+            return false;
+        sum.unknowns[sum.count] = unknown;
+        sum.factors[sum.count++] = (int64_t)factor;
+    }
+    *result = sum;
+    return true;
+}
+
+static tw_sum negated(const tw_sum *sum)
+{
+    tw_sum result = *sum;
+    result.constant = -result.constant;
+    for (uint32_t i = 0; i < result.count; i++)
+        result.factors[i] = -result.factors[i];
+    return result;
+}
+
+void tw_knowledge_init(tw_knowledge *known, tw_arena *arena, uint32_t unknowns, uint32_t inequalities)
+{
+    tw_knowledge_mark capacity = {unknowns, inequalities, 4 * inequalities};
+    *known = (tw_knowledge){.unknowns = TW_NEW_ARRAY(arena, struct tw_unknown, capacity.unknowns),
+                            .inequalities = TW_NEW_ARRAY(arena, struct tw_inequality, capacity.inequalities),
+                            .refinements = TW_NEW_ARRAY(arena, struct tw_refinement, capacity.refinements),
+                            .capacity = capacity};
+}
+
+static struct tw_unknown *last_unknown(const tw_knowledge *known, const tw_sum *sum)
+{
+    return &known->unknowns[sum->unknowns[sum->count - 1]];
+}
+
+void tw_knowledge_forget(tw_knowledge *known, tw_knowledge_mark mark)
+{
+    while (known->used.refinements > mark.refinements) {
+        const struct tw_refinement *refinement = &known->refinements[--known->used.refinements];
+        known->unknowns[refinement->unknown].interval = refinement->was;
+    }
+    while (known->used.inequalities > mark.inequalities) {
+        const struct tw_inequality *inequality = &known->inequalities[--known->used.inequalities];
+        last_unknown(known, &inequality->sum)->inequality = inequality->earlier;
+    }
+    known->used.unknowns = mark.unknowns;
+}
+
+tw_sum tw_knowledge_add_unknown(tw_knowledge *known, tw_interval interval)
+{
+    if (interval.low == interval.high)
+        return sum_of_constant(interval.low);
+    tw_sum sum = {.factors = {1}, .unknowns = {known->used.unknowns}, .count = 1};
+    known->unknowns[known->used.unknowns++] = (struct tw_unknown){interval, 0};
+    return sum;
+}
+
+static tw_wide term_maximum(const tw_knowledge *known, const tw_sum *sum, uint32_t term)
+{
+    tw_interval interval = known->unknowns[sum->unknowns[term]].interval;
+    return (tw_wide)sum->factors[term] * (sum->factors[term] > 0 ? interval.high : interval.low);
+}
+
+static tw_wide interval_maximum(const tw_knowledge *known, const tw_sum *sum)
+{
+    tw_wide maximum = sum->constant;
+    for (uint32_t i = 0; i < sum->count; i++)
+        maximum += term_maximum(known, sum, i);
+    return maximum;
+}
+
+// An upper bound on `sum`, which only replaces unknowns below `ceiling`. It stops once it has reached `target`.
+static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, uint32_t ceiling, tw_wide target,
+                              int *steps)
+{
+    tw_wide best = interval_maximum(known, sum);
+    for (uint32_t term = sum->count; term-- > 0;) {
+        uint32_t unknown = sum->unknowns[term];
+        uint32_t next = unknown < ceiling ? known->unknowns[unknown].inequality : 0;
+        for (int tried = 0; next && tried < MAX_TRIED && best > target && *steps < MAX_STEPS; tried++) {
+            const tw_sum *slack = &known->inequalities[next - 1].sum;
+            next = known->inequalities[next - 1].earlier;
+            int64_t mine = sum->factors[term], theirs = slack->factors[slack->count - 1];
+            if ((mine > 0) == (theirs > 0))
+                continue;
+            // Adding what is not negative gives an upper bound, and these multiples cancel the unknown.
+            mine = (int64_t)absolute(mine);
+            theirs = (int64_t)absolute(theirs);
+            int64_t divisor = common_divisor(theirs, mine), multiple = theirs / divisor;
+            tw_sum larger;
+            if (!tw_sum_combine(&larger, multiple, sum, mine / divisor, slack))
+                continue;
+            ++*steps;
+            tw_wide bound = search_maximum(known, &larger, unknown, multiple == 1 ? target : NO_TARGET, steps);
+            bound = divide_down(bound, multiple);
+            best = bound < best ? bound : best;
+        }
+    }
+    return best;
+}
+
+static tw_wide maximum(const tw_knowledge *known, const tw_sum *sum, tw_wide target)
+{
+    int steps = 0;
+    return search_maximum(known, sum, UINT32_MAX, target, &steps);
+}
+
+bool tw_knowledge_at_most(const tw_knowledge *known, const tw_sum *sum, tw_wide limit)
+{
+    return maximum(known, sum, limit) <= limit;
+}
+
+bool tw_knowledge_at_least(const tw_knowledge *known, const tw_sum *sum, tw_wide limit)
+{
+    tw_sum opposite = negated(sum);
+    return tw_knowledge_at_most(known, &opposite, -limit);
+}
+
+static int64_t clamp(tw_wide x, tw_interval limits)
+{
+    return x < limits.low ? limits.low : x > limits.high ? limits.high : (int64_t)x;
+}
+
+tw_interval tw_knowledge_bounds(const tw_knowledge *known, const tw_sum *sum, tw_interval within)
+{
+    tw_sum opposite = negated(sum);
+    int64_t low = clamp(-maximum(known, &opposite, NO_TARGET), within);
+    int64_t high = clamp(maximum(known, sum, NO_TARGET), within);
+    // Bounds cross only where nothing can happen, and there any answer is true.
+    return (tw_interval){low, high < low ? low : high};
+}
+
+// Divides by the factors' common divisor. Rounding the constant down is what tells that a multiple of 16 below 64 is
+// at most 48.
+static tw_sum in_lowest_terms(const tw_sum *sum)
+{
+    int64_t divisor = (int64_t)absolute(sum->factors[0]);
+    for (uint32_t i = 1; i < sum->count; i++)
+        divisor = common_divisor(divisor, (int64_t)absolute(sum->factors[i]));
+    tw_sum result = *sum;
+    result.constant = divide_down(result.constant, divisor);
+    for (uint32_t i = 0; divisor > 1 && i < result.count; i++)
+        result.factors[i] /= divisor;
+    return result;
+}
+
+// No term may fall further below its maximum than the whole sum can spare.
+static void refine_intervals(tw_knowledge *known, const tw_sum *sum)
+{
+    tw_wide spare = interval_maximum(known, sum);
+    for (uint32_t i = 0; i < sum->count && spare >= 0 && known->used.refinements < known->capacity.refinements; i++) {
+        tw_interval *interval = &known->unknowns[sum->unknowns[i]].interval;
+        tw_wide reach = divide_down(spare, (int64_t)absolute(sum->factors[i]));
+        if (reach >= (tw_wide)interval->high - interval->low)
+            continue;
+        known->refinements[known->used.refinements++] = (struct tw_refinement){sum->unknowns[i], *interval};
+        if (sum->factors[i] > 0)
+            interval->low = (int64_t)(interval->high - reach);
+        else
+            interval->high = (int64_t)(interval->low + reach);
+    }
+}
+
+bool tw_knowledge_assume(tw_knowledge *known, const tw_sum *sum)
+{
+    if (tw_knowledge_at_least(known, sum, 0))
+        return true;
+    if (tw_knowledge_at_most(known, sum, -1))
+        return false;
+    tw_sum reduced = in_lowest_terms(sum);
+    refine_intervals(known, &reduced);
+    if (reduced.count > 1 && known->used.inequalities < known->capacity.inequalities) {
+        struct tw_unknown *last = last_unknown(known, &reduced);
+        known->inequalities[known->used.inequalities++] = (struct tw_inequality){reduced, last->inequality};
+        last->inequality = known->used.inequalities;
+    }
+    return true;
+}
