@@ -1,6 +1,8 @@
 // Functions, regions, and the tables that describe opcodes, types and cells.
 #include "compiler/ir/ir.h"
 
+#include <string.h>
+
 const ir_op_info tw_ir_ops[IR_OP_COUNT] = {
 #define X(NAME, name, operands, flags) {#name, operands, flags},
     IR_OPS(X)
@@ -73,6 +75,15 @@ uint32_t tw_ir_cell_size(ir_cell cell)
 ir_type tw_ir_cell_type(ir_cell cell)
 {
     return cells[cell].type;
+}
+
+uint64_t tw_ir_cell_read(ir_cell cell, const void *memory)
+{
+    uint64_t bits = 0;
+    uint32_t spare = 64 - 8 * cells[cell].size;
+    memcpy(&bits, memory, cells[cell].size);
+    bool is_signed = cell == IR_CELL_I8 || cell == IR_CELL_I16 || cell == IR_CELL_I32;
+    return is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits;
 }
 
 const char *tw_ir_combine_name(ir_combine combine)

@@ -202,6 +202,8 @@ const char *tw_ir_cell_name(ir_cell cell); // "u8"
 const char *tw_ir_combine_name(ir_combine combine);
 uint32_t tw_ir_cell_size(ir_cell cell);
 ir_type tw_ir_cell_type(ir_cell cell);
+// What a cell holds, extended to 64 bits by its sign if it is a signed integer.
+uint64_t tw_ir_cell_read(ir_cell cell, const void *memory);
 ir_cell tw_ir_type_cell(ir_type type); // IR_CELL_U8 for IR_BOOL
 // The opcode and the bits of the identity of a combination before IR_COMBINE_EXCHANGE.
 ir_op tw_ir_combine_op(ir_combine combine);

@@ -38,10 +38,9 @@ static uint8_t origin_of(const uint8_t *origins, const ir_inst *value)
 {
     if (value->op == IR_GLOBAL_ID || value->op == IR_GROUP_ID)
         return FROM_IDS;
-    return value->op == IR_ARG     ? FROM_ARGUMENTS
-           : value->op == IR_CONST ? 0
-           : value->region         ? origins[value->id] & ~STEERS
-                                   : FROM_ELSEWHERE;
+    if (value->op == IR_ARG || value->op == IR_CONST)
+        return value->op == IR_ARG ? FROM_ARGUMENTS : 0;
+    return value->region ? origins[value->id] & (STEERS - 1) : FROM_ELSEWHERE;
 }
 
 static void mark_steering(uint8_t *origins, const ir_inst *condition, int depth)
@@ -77,7 +76,7 @@ static uint8_t worthwhile_claims(const ir_inst *inst, uint8_t origin, int level)
         return 0;
     bool orders = inst->op != IR_EQ && inst->op != IR_NE && (inst->type != IR_BOOL || (origin & STEERS));
     bool is_guard = orders && (origin & FROM_IDS) && (origin & FROM_ARGUMENTS);
-    return is_guard ? useful : useful & ~TW_CLAIMS_OF_TRUTH;
+    return is_guard ? useful : (uint8_t)(useful & ~TW_CLAIMS_OF_TRUTH);
 }
 
 static int64_t likely_size(const uint32_t group[3])

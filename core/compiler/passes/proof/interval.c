@@ -1,8 +1,6 @@
 // The interval of each integer operation.
 #include "compiler/passes/proof/interval.h"
 
-#include <string.h>
-
 __extension__ typedef unsigned __int128 unsigned_wide;
 
 // An interval that no type limits.
@@ -19,14 +17,6 @@ tw_interval tw_interval_of_cell(ir_cell cell)
     case IR_CELL_U16: return (tw_interval){0, UINT16_MAX};
     default: return interval_of_type(tw_ir_cell_type(cell));
     }
-}
-
-int64_t tw_cell_value(ir_cell cell, const void *memory)
-{
-    uint64_t bits = 0;
-    uint32_t size = tw_ir_cell_size(cell), spare = 64 - 8 * size;
-    memcpy(&bits, memory, size);
-    return tw_interval_of_cell(cell).low < 0 ? (int64_t)(bits << spare) >> spare : (int64_t)bits;
 }
 
 static tw_wide least(tw_wide a, tw_wide b)

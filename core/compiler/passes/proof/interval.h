@@ -36,8 +36,6 @@ static inline bool interval_within(tw_interval inner, tw_interval outer)
 }
 
 tw_interval tw_interval_of_cell(ir_cell cell);
-// The integer in an integer cell.
-int64_t tw_cell_value(ir_cell cell, const void *memory);
 
 // Holds what tw_ir_eval gives for every choice of operands from `x` and `y`, which are not empty and have the integer
 // type `from`. An operation with one operand ignores `y`. Not for comparisons.

@@ -98,7 +98,7 @@ static bool is_length(const tw_signature *signature, uint64_t offset)
 static tw_sum argument(tw_values *values, const ir_inst *arg)
 {
     if (values->args)
-        return sum_of_constant(tw_cell_value(arg->access.cell, (const char *)values->args + arg->imm));
+        return sum_of_constant((int64_t)tw_ir_cell_read(arg->access.cell, (const char *)values->args + arg->imm));
     tw_interval interval = tw_interval_of_cell(arg->access.cell);
     // Only facts make these narrower than 64 bits, and only where they are small.
     if (arg->imm < offsetof(tw_abi_header, origin))
@@ -118,7 +118,7 @@ static tw_interval loaded_interval(const tw_values *values, const ir_inst *load)
         return tw_interval_of_cell(cell);
     tw_interval interval = TW_EMPTY_INTERVAL;
     for (size_t at = 0; at + size <= object->size; at += size) {
-        int64_t entry = tw_cell_value(cell, (const char *)object->data + at);
+        int64_t entry = (int64_t)tw_ir_cell_read(cell, (const char *)object->data + at);
         interval = interval_hull(interval, (tw_interval){entry, entry});
     }
     return interval;
@@ -231,22 +231,47 @@ static tw_sum arithmetic(tw_values *values, const ir_inst *inst)
     return sum;
 }
 
-// Each side is bounded on the assumption that it is chosen.
-static tw_sum selection(tw_values *values, const ir_inst *select)
+static tw_interval either_side(tw_values *values, const ir_inst *select, int depth);
+
+// An unknown keeps the interval that it was given, so this works it out again from operands that are now better known.
+static tw_interval fresh_interval(tw_values *values, const ir_inst *value, int depth)
 {
-    tw_truth truth = tw_values_truth(values, select->args[0]);
-    if (truth != TW_MAYBE)
-        return *tw_values_sum(values, select->args[truth == TW_ALWAYS ? 1 : 2]);
+    tw_interval old = tw_values_interval(values, value), fresh;
+    if (depth == 0 || old.low == old.high || !tw_values_follow(value))
+        return old;
+    if (value->op == IR_SELECT) {
+        fresh = either_side(values, value, depth - 1);
+    } else {
+        tw_interval x = fresh_interval(values, value->args[0], depth - 1);
+        tw_interval y = value->arg_count > 1 ? fresh_interval(values, value->args[1], depth - 1) : x;
+        fresh = tw_interval_eval(value->op, value->type, value->args[0]->type, x, y);
+    }
+    fresh = interval_meet(fresh, old);
+    return fresh.low <= fresh.high ? fresh : old;
+}
+
+// Each side is bounded on the assumption that it is chosen.
+static tw_interval either_side(tw_values *values, const ir_inst *select, int depth)
+{
     tw_interval interval = TW_EMPTY_INTERVAL;
     for (unsigned side = 1; side <= 2; side++) {
         // Outside the assumption, so that a chain of selections works out each link once.
         tw_values_sum(values, select->args[side]);
         tw_values_mark mark = tw_values_save(values);
         if (tw_values_assume(values, select->args[0], side == 1))
-            interval = interval_hull(interval, tw_values_interval(values, select->args[side]));
+            interval = interval_hull(interval, fresh_interval(values, select->args[side], depth));
         tw_values_restore(values, mark);
     }
-    return unknown_in(values, interval.low <= interval.high ? interval : interval_of_type(select->type));
+    return interval.low <= interval.high ? interval : interval_of_type(select->type);
+}
+
+static tw_sum selection(tw_values *values, const ir_inst *select)
+{
+    enum { FRESH_DEPTH = 2 };
+    tw_truth truth = tw_values_truth(values, select->args[0]);
+    if (truth != TW_MAYBE)
+        return *tw_values_sum(values, select->args[truth == TW_ALWAYS ? 1 : 2]);
+    return unknown_in(values, either_side(values, select, FRESH_DEPTH));
 }
 
 static tw_sum work_out(tw_values *values, const ir_inst *value)
