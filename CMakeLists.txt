@@ -79,6 +79,10 @@ target_link_libraries(twill_internal PUBLIC twill_private)
 
 add_subdirectory(tools/twill)
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()
+
 if(TWILL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
