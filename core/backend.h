@@ -39,6 +39,7 @@ typedef struct {
     void *handle;     // the backend's own
     uint64_t address; // 0 where memory has no addresses; else aligned to 256, unless it was wrapped
     size_t size;
+    bool zeroed; // memory_new knows that it is all zero, as fresh pages are
 } tw_memory;
 
 // Bytes that the holder frees with free().
@@ -88,7 +89,7 @@ typedef struct {
     tw_status (*module_load)(tw_device *device, const tw_code *code, const tw_blob *binary, tw_module **module);
     void (*module_free)(tw_device *device, tw_module *module);
 
-    // Its contents are unspecified. TW_ERR_MEMORY lets the core empty its pool and try again.
+    // Its contents are unspecified, unless it says `zeroed`. TW_ERR_MEMORY lets the core empty its pool and try again.
     tw_status (*memory_new)(tw_device *device, size_t size, tw_memory *memory);
     // Takes the caller's pointer or handle. Freeing the result leaves the caller's memory alone.
     tw_status (*memory_wrap)(tw_device *device, void *native, size_t size, tw_memory *memory);

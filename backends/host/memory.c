@@ -51,7 +51,7 @@ tw_status tw_host_memory_new(tw_device *device, size_t size, tw_memory *memory)
         start = (uintptr_t)allocation;
     if (!start)
         return tw_fail(TW_ERR_MEMORY, "out of memory: the host cannot give %zu bytes", size);
-    *memory = (tw_memory){.handle = allocation, .address = start + stagger, .size = size};
+    *memory = (tw_memory){.handle = allocation, .address = start + stagger, .size = size, .zeroed = size >= HUGE_PAGE};
     return TW_OK;
 }
 

@@ -1,0 +1,32 @@
+// A graph: a list of commands with references on what they use. Once its recording has ended, it is thread-safe.
+#pragma once
+
+#include "command.h"
+
+enum { TW_MAX_REPLAYS = 8 };
+
+// The backend's own form of a graph. It has a stream's status block built in, so each stream needs its own.
+typedef struct {
+    uint64_t block_name;
+    tw_replay *replay;
+} tw_graph_replay;
+
+struct tw_graph {
+    tw_resource resource;
+    tw_accel *accel;
+    TW_LIST(tw_command) commands;
+    TW_LIST(tw_origin) origins; // of the launches that report, in order
+    TW_LIST(tw_resource *) holds;
+    bool prints;
+
+    pthread_mutex_t replays_lock;
+    tw_graph_replay replays[TW_MAX_REPLAYS];
+    size_t replay_count;
+};
+
+// Copies a command, and the arguments of a launch.
+tw_status tw_graph_append(tw_graph *graph, const tw_command *command);
+
+// See tw_holds_reserve and tw_hold_taking.
+tw_status tw_graph_reserve_holds(tw_graph *graph, size_t count);
+void tw_graph_hold(tw_graph *graph, tw_resource *resource);

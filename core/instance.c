@@ -1,0 +1,252 @@
+// Finding, and making on first use, the plan for a launch's specialised values and the variant for its facts.
+#include "program.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The rows of tw_instance.facts.
+enum {
+    ROW_PROVED,   // of the launch that has the kernel's lock
+    ROW_BUILDING, // of the launch that has its build_lock
+    ROW_CHOICES,
+    ROW_VARIANTS = ROW_CHOICES + TW_MAX_CHOICES,
+    ROW_COUNT = ROW_VARIANTS + TW_MAX_VARIANTS + 1
+};
+
+static uint64_t *row(tw_instance *instance, size_t index)
+{
+    return instance->facts + index * instance->info->fact_words;
+}
+
+static size_t row_size(const tw_instance *instance)
+{
+    return instance->info->fact_words * sizeof(uint64_t);
+}
+
+// ---- Instances ----
+
+size_t tw_specialized_values(const tw_signature *kernel, const void *args, uint64_t *values)
+{
+    size_t count = 0;
+    for (const tw_param *param = kernel->params; param < kernel->params + kernel->param_count; param++) {
+        if (param->specialized) {
+            values[count] = 0;
+            memcpy(&values[count++], (const char *)args + param->offset, param->layout->size);
+        }
+    }
+    return count;
+}
+
+tw_instance *tw_instance_find(tw_kernel *kernel, const void *args)
+{
+    if (!kernel->specialized)
+        return kernel->instances;
+    uint64_t values[TW_MAX_ARGS];
+    size_t size = tw_specialized_values(kernel->signature, args, values) * sizeof *values;
+    for (tw_instance **link = &kernel->instances; *link; link = &(*link)->next) {
+        tw_instance *instance = *link;
+        if (memcmp(instance->values, values, size) == 0) {
+            *link = instance->next;
+            instance->next = kernel->instances;
+            return kernel->instances = instance;
+        }
+    }
+    return NULL;
+}
+
+static tw_status check_limit(const tw_accel *accel, const tw_plan_info *plan, uint64_t needed, uint64_t limit,
+                             const char *what)
+{
+    if (needed <= limit)
+        return TW_OK;
+    return tw_fail(TW_ERR_UNSUPPORTED, "kernel '%s' needs %" PRIu64 " %s, but %s allows %" PRIu64,
+                   plan->signature->name, needed, what, accel->info.selector, limit);
+}
+
+static tw_status check_device(const tw_accel *accel, const tw_plan_info *plan)
+{
+    const tw_device_traits *device = &accel->traits;
+    uint64_t items = (uint64_t)plan->group[0] * plan->group[1] * plan->group[2];
+    TW_TRY(check_limit(accel, plan, items, device->max_group_items, "items in a group"));
+    TW_TRY(check_limit(accel, plan, plan->shared_size, device->max_shared_size, "bytes of group memory"));
+    TW_TRY(check_limit(accel, plan, plan->private_size, device->max_private_size, "bytes of private memory"));
+    const char *lacking = plan->uses_double && !device->has_double         ? "double"
+                          : plan->uses_atomics64 && !device->has_atomics64 ? "64-bit atomics"
+                          : plan->uses_fence && !device->has_fence         ? "tw_fence"
+                                                                           : NULL;
+    if (lacking)
+        return tw_fail(TW_ERR_UNSUPPORTED, "kernel '%s' uses %s, which %s lacks", plan->signature->name, lacking,
+                       accel->info.selector);
+    return TW_OK;
+}
+
+static void destroy_instance(tw_resource *resource)
+{
+    tw_instance *instance = (tw_instance *)resource;
+    tw_program *program = instance->kernel->program;
+    for (size_t i = 0; i < instance->variant_count; i++) {
+        program->accel->backend->module_free(program->accel->device, instance->variants[i].module);
+        tw_code_free(instance->variants[i].code);
+    }
+    tw_plan_free(instance->plan);
+    free(instance);
+    tw_drop(&program->resource);
+}
+
+static tw_instance *new_instance(tw_kernel *kernel, const void *args)
+{
+    tw_problem problem;
+    tw_plan *plan = tw_plan_new(kernel->program->unit, kernel->signature, args, &problem);
+    if (!plan) {
+        tw_fail_problem(&problem);
+        return NULL;
+    }
+    const tw_plan_info *info = tw_plan_describe(plan);
+    tw_instance *instance = NULL;
+    if (check_device(kernel->program->accel, info) == TW_OK)
+        instance =
+            tw_resource_new(sizeof *instance + ROW_COUNT * info->fact_words * sizeof(uint64_t), destroy_instance);
+    if (!instance) {
+        tw_plan_free(plan);
+        return NULL;
+    }
+    instance->kernel = kernel;
+    instance->plan = plan;
+    instance->info = info;
+    tw_specialized_values(kernel->signature, args, instance->values);
+    tw_retain(&kernel->program->resource);
+    return instance;
+}
+
+void tw_instances_drop(tw_instance **link)
+{
+    while (*link) {
+        tw_instance *instance = *link;
+        *link = instance->next;
+        tw_drop(&instance->resource);
+    }
+}
+
+static void add_instance(tw_kernel *kernel, tw_instance *instance)
+{
+    tw_retain(&instance->resource);
+    pthread_mutex_lock(&kernel->lock);
+    instance->next = kernel->instances;
+    kernel->instances = instance;
+    tw_instance **link = &kernel->instances;
+    for (size_t kept = 0; *link && kept < TW_MAX_INSTANCES; kept++)
+        link = &(*link)->next;
+    tw_instances_drop(link);
+    pthread_mutex_unlock(&kernel->lock);
+}
+
+tw_instance *tw_instance_get(tw_kernel *kernel, const void *args)
+{
+    pthread_mutex_lock(&kernel->build_lock);
+    pthread_mutex_lock(&kernel->lock);
+    tw_instance *instance = tw_instance_find(kernel, args);
+    if (instance)
+        tw_retain(&instance->resource);
+    pthread_mutex_unlock(&kernel->lock);
+    if (!instance) {
+        instance = new_instance(kernel, args);
+        if (instance)
+            add_instance(kernel, instance);
+    }
+    pthread_mutex_unlock(&kernel->build_lock);
+    return instance;
+}
+
+// ---- Variants ----
+
+const tw_variant *tw_variant_find(tw_instance *instance, const void *args)
+{
+    uint64_t *facts = row(instance, ROW_PROVED);
+    tw_plan_prove(instance->plan, args, facts);
+    for (size_t i = 0; i < instance->choice_count && i < TW_MAX_CHOICES; i++)
+        if (memcmp(row(instance, ROW_CHOICES + i), facts, row_size(instance)) == 0)
+            return instance->choices[i];
+    return NULL;
+}
+
+int tw_facts_used(const uint64_t *assumed, const uint64_t *known, size_t words)
+{
+    int count = 0;
+    for (size_t i = 0; i < words; i++) {
+        if (assumed[i] & ~known[i])
+            return -1;
+        count += __builtin_popcountll(assumed[i]);
+    }
+    return count;
+}
+
+// The variant that assumes the most of `facts` and nothing else, or NULL.
+static const tw_variant *best_existing(const tw_instance *instance, const uint64_t *facts)
+{
+    const tw_variant *best = NULL;
+    int most = -1;
+    for (size_t i = 0; i < instance->variant_count; i++) {
+        int used = tw_facts_used(instance->variants[i].facts, facts, instance->info->fact_words);
+        if (used > most) {
+            most = used;
+            best = &instance->variants[i];
+        }
+    }
+    return best;
+}
+
+// NULL `facts` are the empty set.
+static const tw_variant *add_variant(tw_instance *instance, const uint64_t *facts)
+{
+    uint64_t *own = row(instance, ROW_VARIANTS + instance->variant_count);
+    if (facts)
+        memcpy(own, facts, row_size(instance));
+    else
+        memset(own, 0, row_size(instance));
+    tw_variant *variant = &instance->variants[instance->variant_count];
+    *variant = (tw_variant){.facts = own};
+    if (tw_variant_load(instance->kernel->program->accel, instance->plan, variant) != TW_OK)
+        return NULL;
+    instance->variant_count++;
+    return variant;
+}
+
+static const tw_variant *choose_variant(tw_instance *instance, const uint64_t *facts)
+{
+    const tw_variant *existing = best_existing(instance, facts);
+    if (existing && memcmp(existing->facts, facts, row_size(instance)) == 0)
+        return existing;
+    if (instance->variant_count >= TW_MAX_VARIANTS)
+        return existing ? existing : add_variant(instance, NULL);
+    tw_failure earlier;
+    tw_failure_save(&earlier);
+    const tw_variant *exact = add_variant(instance, facts);
+    if (exact || !existing || tw_failed() != TW_ERR_UNAVAILABLE)
+        return exact;
+    tw_failure_restore(&earlier);
+    return existing;
+}
+
+const tw_variant *tw_variant_get(tw_instance *instance, const void *args)
+{
+    tw_kernel *kernel = instance->kernel;
+    uint64_t *facts = row(instance, ROW_BUILDING);
+    pthread_mutex_lock(&kernel->build_lock);
+    pthread_mutex_lock(&kernel->lock);
+    const tw_variant *variant = tw_variant_find(instance, args);
+    memcpy(facts, row(instance, ROW_PROVED), row_size(instance));
+    pthread_mutex_unlock(&kernel->lock);
+    if (!variant) {
+        variant = choose_variant(instance, facts);
+        if (variant) {
+            pthread_mutex_lock(&kernel->lock);
+            size_t index = instance->choice_count++ % TW_MAX_CHOICES;
+            instance->choices[index] = variant;
+            memcpy(row(instance, ROW_CHOICES + index), facts, row_size(instance));
+            pthread_mutex_unlock(&kernel->lock);
+        }
+    }
+    pthread_mutex_unlock(&kernel->build_lock);
+    return variant;
+}

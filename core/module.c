@@ -1,0 +1,68 @@
+// From a plan and its facts to a loaded module, by way of the cache or the backend's compiler.
+#include "cache.h"
+#include "program.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+static int64_t milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool load_cached(tw_accel *accel, tw_hash key, tw_variant *variant)
+{
+    tw_blob binary;
+    if (!tw_cache_load(key, &binary))
+        return false;
+    tw_failure earlier;
+    tw_failure_save(&earlier);
+    bool loaded = accel->backend->module_load(accel->device, variant->code, &binary, &variant->module) == TW_OK;
+    free(binary.data);
+    const char *name = variant->code->plan->signature->name;
+    if (loaded)
+        tw_log("cache hit for kernel '%s' on %s", name, accel->info.selector);
+    else
+        tw_log("the cached code of kernel '%s' did not load: %s", name, tw_last_error()->message);
+    tw_failure_restore(&earlier);
+    return loaded;
+}
+
+static tw_status load_code(tw_accel *accel, tw_variant *variant)
+{
+    const tw_backend *backend = accel->backend;
+    const tw_code *code = variant->code;
+    tw_blob binary = {0};
+    if (!backend->compile)
+        return backend->module_load(accel->device, code, &binary, &variant->module);
+
+    char compiler[2048] = "";
+    TW_TRY(backend->compiler_identity(accel->device, compiler, sizeof compiler));
+    tw_hash key = tw_code_hash(code, backend->name, accel->traits.target.name, compiler);
+    if (load_cached(accel, key, variant))
+        return TW_OK;
+
+    int64_t start = milliseconds_now();
+    TW_TRY(backend->compile(accel->device, &accel->traits.target, code, &binary));
+    tw_log("compiled kernel '%s' for %s in %d ms", code->plan->signature->name, accel->info.selector,
+           (int)(milliseconds_now() - start));
+    tw_status status = backend->module_load(accel->device, code, &binary, &variant->module);
+    if (status == TW_OK)
+        tw_cache_store(key, &binary);
+    free(binary.data);
+    return status;
+}
+
+tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, tw_variant *variant)
+{
+    tw_problem problem;
+    variant->code = tw_code_new(plan, variant->facts, &accel->traits.target, &problem);
+    if (!variant->code)
+        return tw_fail_problem(&problem);
+    tw_status status = load_code(accel, variant);
+    if (status != TW_OK)
+        tw_code_free(variant->code);
+    return status;
+}

@@ -1,0 +1,211 @@
+// Loading programs, the user's and the library's own.
+#include "program.h"
+
+#include "support/embedded.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void close_program(tw_resource *resource)
+{
+    tw_program *program = (tw_program *)resource;
+    for (size_t i = 0; i < program->kernel_count; i++)
+        tw_instances_drop(&program->kernels[i].instances);
+}
+
+static void destroy_program(tw_resource *resource)
+{
+    tw_program *program = (tw_program *)resource;
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        pthread_mutex_destroy(&program->kernels[i].build_lock);
+        pthread_mutex_destroy(&program->kernels[i].lock);
+    }
+    tw_unit_free(program->unit);
+    if (!resource->borrowed)
+        tw_drop(&program->accel->resource);
+    free(program->key);
+    free(program);
+}
+
+static void set_up_kernel(tw_program *program, tw_kernel *kernel, const tw_signature *signature)
+{
+    kernel->resource.process = tw_process_number;
+    kernel->resource.borrowed = true;
+    kernel->program = program;
+    kernel->signature = signature;
+    for (size_t i = 0; i < signature->param_count; i++)
+        kernel->specialized |= (uint32_t)signature->params[i].specialized << i;
+    pthread_mutex_init(&kernel->build_lock, NULL);
+    pthread_mutex_init(&kernel->lock, NULL);
+}
+
+// A `borrowed` program is a part of its accelerator.
+static tw_program *new_program(tw_accel *accel, tw_unit *unit, bool borrowed)
+{
+    if (!unit)
+        return NULL;
+    size_t count = tw_unit_kernel_count(unit);
+    tw_program *program = tw_resource_new(sizeof *program + count * sizeof(tw_kernel), destroy_program);
+    if (!program) {
+        tw_unit_free(unit);
+        return NULL;
+    }
+    program->resource.close = close_program;
+    program->resource.borrowed = borrowed;
+    program->accel = accel;
+    program->unit = unit;
+    program->kernel_count = count;
+    for (size_t i = 0; i < count; i++)
+        set_up_kernel(program, &program->kernels[i], tw_unit_kernel(unit, i));
+    if (!borrowed)
+        tw_retain(&accel->resource);
+    return program;
+}
+
+tw_program *tw_program_from_unit(tw_accel *accel, tw_unit *unit)
+{
+    if (tw_usable(accel, __func__, "accelerator"))
+        return new_program(accel, unit, false);
+    tw_unit_free(unit);
+    return NULL;
+}
+
+static bool is_given(const char *string, const char *call, const char *noun)
+{
+    if (!string)
+        tw_fail(TW_ERR_ARGUMENT, "%s: the %s is NULL", call, noun);
+    return string != NULL;
+}
+
+tw_program *tw_program_load(tw_accel *accel, const char *path, const char *const *options)
+{
+    if (!tw_usable(accel, __func__, "accelerator") || !is_given(path, __func__, "path"))
+        return NULL;
+    return new_program(accel, tw_unit_from_options((tw_unit_input){.name = path}, options), false);
+}
+
+tw_program *tw_program_compile(tw_accel *accel, const char *name, const char *source, const char *const *options)
+{
+    if (!tw_usable(accel, __func__, "accelerator") || !is_given(name, __func__, "name") ||
+        !is_given(source, __func__, "source"))
+        return NULL;
+    tw_unit_input input = {.name = name, .source = source, .source_size = strlen(source)};
+    return new_program(accel, tw_unit_from_options(input, options), false);
+}
+
+const tw_signature *tw_unit_kernel_named(const tw_unit *unit, const char *name)
+{
+    size_t count = tw_unit_kernel_count(unit);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(tw_unit_kernel(unit, i)->name, name) == 0)
+            return tw_unit_kernel(unit, i);
+    char known[1024] = "";
+    for (size_t i = 0, used = 0; i < count && used < sizeof known; i++)
+        used +=
+            (size_t)snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "", tw_unit_kernel(unit, i)->name);
+    tw_fail(TW_ERR_ARGUMENT, "there is no kernel '%s'; the program has %s", name,
+            count ? known : "no TW_KERNEL function");
+    return NULL;
+}
+
+tw_kernel *tw_program_kernel(tw_program *program, const char *name)
+{
+    if (!tw_usable(program, __func__, "program") || !is_given(name, __func__, "name"))
+        return NULL;
+    const tw_signature *signature = tw_unit_kernel_named(program->unit, name);
+    for (size_t i = 0; i < program->kernel_count; i++)
+        if (program->kernels[i].signature == signature)
+            return &program->kernels[i];
+    return NULL;
+}
+
+const tw_unit *tw_program_unit(const tw_program *program)
+{
+    return program->unit;
+}
+
+const tw_signature *tw_kernel_signature(const tw_kernel *kernel)
+{
+    return kernel->signature;
+}
+
+// ---- The library's own programs ----
+
+tw_unit *tw_unit_embedded(const char *path, const char *const *options)
+{
+    size_t count = 0;
+    while (tw_embedded_files[count].path)
+        count++;
+    tw_unit_file *files = calloc(count + 1, sizeof *files);
+    if (!files) {
+        tw_fail_no_memory();
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        files[i] = (tw_unit_file){tw_embedded_files[i].path, tw_embedded_files[i].text, tw_embedded_files[i].size};
+    tw_unit *unit = tw_unit_from_options((tw_unit_input){.name = path, .files = files, .file_count = count}, options);
+    free(files);
+    return unit;
+}
+
+// A key is the path and each option, each with its zero byte, and then an empty string.
+static char *make_key(const char *path, const char *const *options)
+{
+    size_t size = strlen(path) + 2;
+    for (size_t i = 0; options && options[i]; i++)
+        size += strlen(options[i]) + 1;
+    char *key = calloc(size, 1), *end = key ? stpcpy(key, path) : NULL;
+    for (size_t i = 0; key && options && options[i]; i++)
+        end = stpcpy(end + 1, options[i]);
+    return key;
+}
+
+static bool key_matches(const char *key, const char *path, const char *const *options)
+{
+    for (const char *part = path; part; part = options ? *options++ : NULL) {
+        if (!*key || strcmp(key, part) != 0)
+            return false;
+        key += strlen(key) + 1;
+    }
+    return !*key;
+}
+
+static tw_program *add_own_program(tw_accel *accel, const char *path, const char *const *options)
+{
+    char *key = make_key(path, options);
+    if (!key) {
+        tw_fail_no_memory();
+        return NULL;
+    }
+    tw_program *program = new_program(accel, tw_unit_embedded(path, options), true);
+    if (!program) {
+        free(key);
+        return NULL;
+    }
+    program->key = key;
+    program->next = accel->programs;
+    return accel->programs = program;
+}
+
+tw_program *tw_accel_program(tw_accel *accel, const char *path, const char *const *options)
+{
+    pthread_mutex_lock(&accel->programs_lock);
+    tw_program *program = accel->programs;
+    while (program && !key_matches(program->key, path, options))
+        program = program->next;
+    if (!program)
+        program = add_own_program(accel, path, options);
+    pthread_mutex_unlock(&accel->programs_lock);
+    return program;
+}
+
+void tw_accel_drop_programs(tw_accel *accel)
+{
+    while (accel->programs) {
+        tw_program *program = accel->programs;
+        accel->programs = program->next;
+        close_program(&program->resource);
+        tw_drop(&program->resource);
+    }
+}

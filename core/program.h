@@ -1,0 +1,92 @@
+// Programs, their kernels, and the code that launches have made of those. Thread-safe.
+//
+//   program -> kernel -> instance (one for each set of specialised values) -> variant (one for each set of facts)
+//
+// Queued work holds the instance, which holds the program.
+#pragma once
+
+#include "accel.h"
+
+enum { TW_MAX_INSTANCES = 256, TW_MAX_VARIANTS = 12, TW_MAX_CHOICES = 32 };
+
+typedef struct {
+    const uint64_t *facts;
+    tw_code *code;
+    tw_module *module;
+} tw_variant;
+
+typedef struct tw_instance tw_instance;
+struct tw_instance {
+    tw_resource resource;
+    tw_instance *next; // of its kernel's, the latest used first
+    tw_kernel *kernel;
+    tw_plan *plan;
+    const tw_plan_info *info;
+    uint64_t values[TW_MAX_ARGS]; // of the specialised parameters, in order
+
+    // Under the kernel's build_lock. The variant that assumes nothing does not count toward the limit.
+    tw_variant variants[TW_MAX_VARIANTS + 1];
+    size_t variant_count;
+
+    // Under the kernel's lock: the variants that were chosen for the facts of recent launches.
+    const tw_variant *choices[TW_MAX_CHOICES];
+    size_t choice_count; // ever made; the oldest is overwritten
+
+    uint64_t facts[]; // rows of info->fact_words; see instance.c
+};
+
+struct tw_kernel {
+    tw_resource resource;
+    tw_program *program;
+    const tw_signature *signature;
+    uint32_t specialized; // a bit for each such parameter
+
+    pthread_mutex_t build_lock; // held while compiling; taken before `lock`, with no stream locked
+    pthread_mutex_t lock;       // held briefly
+    tw_instance *instances;     // with a reference on each
+};
+
+struct tw_program {
+    tw_resource resource;
+    tw_accel *accel;
+    tw_unit *unit;
+    // Of one of the library's own programs: the accelerator's next, and its path and options.
+    tw_program *next;
+    char *key;
+    size_t kernel_count;
+    tw_kernel kernels[];
+};
+
+// ---- program.c ----
+
+// Parses an embedded file, which may include the others.
+tw_unit *tw_unit_embedded(const char *path, const char *const *options);
+
+void tw_accel_drop_programs(tw_accel *accel);
+
+// ---- instance.c ----
+
+// The bits of the specialised parameters in an argument block, in order. Returns how many there are.
+size_t tw_specialized_values(const tw_signature *kernel, const void *args, uint64_t *values);
+
+// How many facts are assumed, or -1 if any of them is not known.
+int tw_facts_used(const uint64_t *assumed, const uint64_t *known, size_t words);
+
+// With the kernel's lock: the instance for the specialised values of an argument block, or NULL if there is none yet.
+tw_instance *tw_instance_find(tw_kernel *kernel, const void *args);
+
+// With the kernel's lock: the variant for a launch, or NULL if none has been chosen for its facts.
+const tw_variant *tw_variant_find(tw_instance *instance, const void *args);
+
+// These take the locks themselves, and compile what is missing. The caller gets a reference on the instance.
+tw_instance *tw_instance_get(tw_kernel *kernel, const void *args);
+const tw_variant *tw_variant_get(tw_instance *instance, const void *args);
+
+// Drops a kernel's instances from `*link` on.
+void tw_instances_drop(tw_instance **link);
+
+// ---- module.c ----
+
+// Makes and loads the code of a plan under `variant->facts`, from the cache if it is there.
+// TW_ERR_UNAVAILABLE means that it needs a compiler, and there is none.
+tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, tw_variant *variant);
