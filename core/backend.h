@@ -69,6 +69,33 @@ typedef struct {
     void *context;
 } tw_finding_sink;
 
+// A parameter of a kernel in the vendor's own language, as far as the driver tells.
+typedef struct {
+    enum { TW_NATIVE_UNKNOWN, TW_NATIVE_VALUE, TW_NATIVE_MEMORY } kind;
+    // Of the value, or of what the memory holds. TW_ELEMENT_VOID and a size of 0 are each "not known".
+    tw_element element;
+} tw_native_param;
+
+typedef struct {
+    tw_native_param params[TW_MAX_ARGS];
+    size_t param_count;
+} tw_native_signature;
+
+typedef struct {
+    const void *value;       // NULL for memory
+    size_t size;             // of the value, or of the view
+    const tw_memory *memory; // NULL for a value and for a null pointer
+    size_t offset;
+} tw_native_arg;
+
+typedef struct {
+    tw_module *module;
+    uint32_t groups[3], group[3]; // each at least 1
+    size_t shared_size;
+    const tw_native_arg *args;
+    size_t arg_count;
+} tw_native_dispatch;
+
 typedef struct {
     const char *name;
 
@@ -130,4 +157,19 @@ typedef struct {
     tw_status (*replay_end)(tw_queue *queue, tw_replay **replay);
     tw_status (*replay_launch)(tw_queue *queue, tw_replay *replay);
     void (*replay_free)(tw_device *device, tw_replay *replay);
+
+    // Optional, as a set: the driver's own handles, out and in. What was wrapped stays the caller's.
+    void *(*device_native)(tw_device *device);
+    void *(*queue_native)(tw_queue *queue);
+    tw_status (*device_wrap)(void *context, int *index, tw_device **device);
+    tw_status (*queue_wrap)(tw_device *device, void *native, tw_queue **queue);
+
+    // Optional, as a set: kernels in the vendor's own language. A zero byte follows `code`. module_free frees them.
+    tw_status (*native_load)(tw_device *device, const tw_blob *code, const char *entry, tw_native_signature *signature,
+                             tw_module **module);
+    tw_status (*native_launch)(tw_queue *queue, const tw_native_dispatch *dispatch);
+
+    // Optional: as `copy`, where either memory may be on another device of this backend.
+    tw_status (*copy_between)(tw_queue *queue, tw_device *to_device, const tw_memory *to, size_t to_offset,
+                              tw_device *from_device, const tw_memory *from, size_t from_offset, size_t size);
 } tw_backend;

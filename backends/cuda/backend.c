@@ -35,4 +35,11 @@ const tw_backend tw_cuda_backend = {
     .replay_end = tw_cuda_replay_end,
     .replay_launch = tw_cuda_replay_launch,
     .replay_free = tw_cuda_replay_free,
+    .device_native = tw_cuda_device_native,
+    .queue_native = tw_cuda_queue_native,
+    .device_wrap = tw_cuda_device_wrap,
+    .queue_wrap = tw_cuda_queue_wrap,
+    .native_load = tw_cuda_native_load,
+    .native_launch = tw_cuda_native_launch,
+    .copy_between = tw_cuda_copy_between,
 };

@@ -110,26 +110,30 @@ tw_status tw_cuda_device_describe(int index, tw_device_traits *traits)
     return status ? status : describe(id, traits);
 }
 
+// In the caller's context if it has one, else in the primary context of device `index`.
 static tw_status start(cuda_device *self, int index)
 {
     cuda_scope calls = {CUDA_SUCCESS, false};
-    CUDA_CALL(calls, cuDeviceGet, &self->id, index);
-    CUDA_CALL(calls, cuDevicePrimaryCtxRetain, &self->context, self->id);
-    CUDA_CALL(calls, cuCtxGetId, self->context, &self->context_id);
-    if (calls.result)
+    if (!self->context) {
+        CUDA_CALL(calls, cuDeviceGet, &self->id, index);
+        self->retained = !CUDA_CALL(calls, cuDevicePrimaryCtxRetain, &self->context, self->id);
+    }
+    if (CUDA_CALL(calls, cuCtxGetId, self->context, &self->context_id))
         return tw_cuda_check(calls.result, "start a context");
     cuda_scope scope = tw_cuda_enter(self);
+    CUDA_CALL(scope, cuCtxGetDevice, &self->id);
     CUDA_CALL(scope, cuStreamCreate, &self->service, CU_STREAM_NON_BLOCKING);
     tw_status status = tw_cuda_leave(&scope, "make a stream");
     return status ? status : describe(self->id, &self->traits);
 }
 
-tw_status tw_cuda_device_open(int index, tw_device **device)
+static tw_status open_in(CUcontext context, int index, tw_device **device)
 {
     cuda_device *self = malloc(sizeof *self);
     if (!self)
         return tw_fail(TW_ERR_MEMORY, "out of memory opening a CUDA device");
-    *self = (cuda_device){.marker_lock = PTHREAD_MUTEX_INITIALIZER, .stager_lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (cuda_device){
+        .context = context, .marker_lock = PTHREAD_MUTEX_INITIALIZER, .stager_lock = PTHREAD_MUTEX_INITIALIZER};
     tw_guard guard;
     tw_guard_enter(&guard);
     tw_status status = start(self, index);
@@ -139,6 +143,25 @@ tw_status tw_cuda_device_open(int index, tw_device **device)
     else
         *device = (tw_device *)self;
     return status;
+}
+
+tw_status tw_cuda_device_open(int index, tw_device **device)
+{
+    return open_in(NULL, index, device);
+}
+
+tw_status tw_cuda_device_wrap(void *context, int *index, tw_device **device)
+{
+    int count = 0;
+    tw_status status = tw_cuda_device_count(&count);
+    if (!status && !(status = open_in(context, 0, device)))
+        *index = ((cuda_device *)*device)->id;
+    return status;
+}
+
+void *tw_cuda_device_native(tw_device *device)
+{
+    return ((cuda_device *)device)->context;
 }
 
 void tw_cuda_device_close(tw_device *device)
@@ -151,7 +174,7 @@ void tw_cuda_device_close(tw_device *device)
         CUDA_CALL(scope, cuStreamDestroy, self->service);
         tw_cuda_leave(&scope, NULL);
     }
-    if (self->context)
+    if (self->retained)
         tw_cu.cuDevicePrimaryCtxRelease(self->id);
     pthread_mutex_destroy(&self->marker_lock);
     pthread_mutex_destroy(&self->stager_lock);

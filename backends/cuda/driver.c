@@ -61,6 +61,7 @@ static bool open_library(void)
 {
 #define X(function) TW_SYMBOL(tw_cuda_functions, function)
     static const tw_symbol symbols[] = {TW_CUDA_FUNCTIONS(X)};
+    static const tw_symbol optional[] = {X(cuFuncGetParamInfo)};
 #undef X
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library) {
@@ -71,6 +72,7 @@ static bool open_library(void)
     if (missing)
         snprintf(driver.failure, sizeof driver.failure,
                  "NVIDIA's driver lacks %s: Twill needs one for CUDA 12 or later", missing);
+    tw_symbols_load(library, optional, TW_COUNT(optional), &tw_cu);
     return !missing;
 }
 

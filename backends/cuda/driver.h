@@ -24,7 +24,10 @@ CUresult CUDAAPI cuEventElapsedTime(float *milliseconds, CUevent start, CUevent 
     X(cuDeviceTotalMem) \
     X(cuDevicePrimaryCtxRetain) \
     X(cuDevicePrimaryCtxRelease) \
+    X(cuDeviceCanAccessPeer) \
+    X(cuCtxEnablePeerAccess) \
     X(cuCtxGetId) \
+    X(cuCtxGetDevice) \
     X(cuCtxGetCurrent) \
     X(cuCtxPushCurrent) \
     X(cuCtxPopCurrent) \
@@ -43,12 +46,14 @@ CUresult CUDAAPI cuEventElapsedTime(float *milliseconds, CUevent start, CUevent 
     X(cuMemcpyHtoDAsync) \
     X(cuMemcpyDtoHAsync) \
     X(cuMemcpyDtoDAsync) \
+    X(cuMemcpyPeerAsync) \
     X(cuMemsetD8Async) \
     X(cuMemsetD16Async) \
     X(cuMemsetD32Async) \
     X(cuMemsetD2D32Async) \
     X(cuStreamCreate) \
     X(cuStreamDestroy) \
+    X(cuStreamGetCtx) \
     X(cuStreamSynchronize) \
     X(cuStreamWaitEvent) \
     X(cuStreamBeginCapture) \
@@ -66,6 +71,8 @@ CUresult CUDAAPI cuEventElapsedTime(float *milliseconds, CUevent start, CUevent 
 
 typedef struct {
     TW_CUDA_FUNCTIONS(TW_SYMBOL_FIELD)
+    // NULL in drivers before CUDA 12.4.
+    CUresult (*cuFuncGetParamInfo)(CUfunction function, size_t index, size_t *offset, size_t *size);
 } tw_cuda_functions;
 
 // Filled by the first call of tw_cuda_device_count, and constant after it.

@@ -109,6 +109,23 @@ tw_status tw_cuda_copy(tw_queue *queue, const tw_memory *to, size_t to_offset, c
     return tw_cuda_leave(&scope, "copy between buffers");
 }
 
+tw_status tw_cuda_copy_between(tw_queue *queue, tw_device *to_device, const tw_memory *to, size_t to_offset,
+                               tw_device *from_device, const tw_memory *from, size_t from_offset, size_t size)
+{
+    const cuda_queue *self = (cuda_queue *)queue;
+    const cuda_device *target = (cuda_device *)to_device, *source = (cuda_device *)from_device;
+    const cuda_device *other = target == self->device ? source : target;
+    int reachable = 0;
+    cuda_scope scope = tw_cuda_enter(self->device);
+    // Where this fails, or the devices have no link, the driver copies through the host.
+    if (!scope.result && other->id != self->device->id &&
+        !tw_cu.cuDeviceCanAccessPeer(&reachable, self->device->id, other->id) && reachable)
+        tw_cu.cuCtxEnablePeerAccess(other->context, 0);
+    CUDA_CALL(scope, cuMemcpyPeerAsync, to->address + to_offset, target->context, from->address + from_offset,
+              source->context, size, self->stream);
+    return tw_cuda_leave(&scope, "copy between devices");
+}
+
 // CUDA has no 64-bit fill. Two slow strided ones lay the first elements, and fast copies double them.
 static void fill_pairs(cuda_scope *scope, CUstream stream, CUdeviceptr address, size_t size, const uint32_t words[2])
 {

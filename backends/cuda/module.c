@@ -8,15 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    CUmodule module;
-    CUfunction function;
-    CUdeviceptr tables;
-    unsigned dynamic_shared_size;
-} cuda_module;
-
-// `image` is a cubin, or PTX that ends in a zero byte.
-static tw_status load_image(const cuda_device *device, const void *image, const char *name, CUmodule *module)
+tw_status tw_cuda_image_load(const cuda_device *device, const void *image, const char *name, tw_status blame,
+                             CUmodule *module)
 {
     char log[1024] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -26,9 +19,12 @@ static tw_status load_image(const cuda_device *device, const void *image, const 
     cuda_scope scope = tw_cuda_enter(device);
     CUDA_CALL(scope, cuModuleLoadDataEx, module, image, TW_COUNT(options), options, values);
     tw_guard_leave(&guard);
-    char action[sizeof log + 256];
-    snprintf(action, sizeof action, *log ? "load kernel '%.200s' (%s)" : "load kernel '%.200s'%s", name, log);
-    return tw_cuda_leave(&scope, action);
+    char action[256];
+    snprintf(action, sizeof action, "load kernel '%.200s'", name);
+    tw_status status = tw_cuda_leave(&scope, action);
+    bool bad_image = scope.result == CUDA_ERROR_INVALID_PTX || scope.result == CUDA_ERROR_INVALID_IMAGE;
+    return bad_image ? tw_fail(blame, "CUDA could not %s: %s", action, *log ? log : "it is no valid PTX or cubin")
+                     : status;
 }
 
 static tw_status prepare(const cuda_device *device, const tw_code *code, cuda_module *self)
@@ -64,7 +60,7 @@ tw_status tw_cuda_module_load(tw_device *device, const tw_code *code, const tw_b
     cuda_module *self = calloc(1, sizeof *self);
     if (!self)
         return tw_fail(TW_ERR_MEMORY, "out of memory loading kernel '%s'", name);
-    tw_status status = load_image((cuda_device *)device, binary->data, name, &self->module);
+    tw_status status = tw_cuda_image_load((cuda_device *)device, binary->data, name, TW_ERR_DRIVER, &self->module);
     if (!status)
         status = prepare((cuda_device *)device, code, self);
     if (status)

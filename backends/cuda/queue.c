@@ -15,7 +15,7 @@ tw_status tw_cuda_queue_new(tw_device *device, tw_queue **queue)
     cuda_queue *self = malloc(sizeof *self);
     if (!self)
         return tw_fail(TW_ERR_MEMORY, "out of memory making a stream");
-    self->device = (cuda_device *)device;
+    *self = (cuda_queue){.device = (cuda_device *)device};
     cuda_scope scope = tw_cuda_enter(self->device);
     if (CUDA_CALL(scope, cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING))
         free(self);
@@ -24,11 +24,38 @@ tw_status tw_cuda_queue_new(tw_device *device, tw_queue **queue)
     return tw_cuda_leave(&scope, "make a stream");
 }
 
+tw_status tw_cuda_queue_wrap(tw_device *device, void *native, tw_queue **queue)
+{
+    cuda_queue wrapper = {.device = (cuda_device *)device, .stream = native, .wrapped = true};
+    if (native == CU_STREAM_PER_THREAD)
+        return tw_fail(TW_ERR_ARGUMENT, "the per-thread stream cannot be wrapped, since any thread may use a stream");
+    CUcontext context = NULL;
+    cuda_scope scope = tw_cuda_enter(wrapper.device);
+    CUDA_CALL(scope, cuStreamGetCtx, wrapper.stream, &context);
+    tw_status status = tw_cuda_leave(&scope, "look at the stream to wrap");
+    if (status)
+        return status;
+    if (context != wrapper.device->context)
+        return tw_fail(TW_ERR_ARGUMENT, "the stream to wrap belongs to another CUDA context than the accelerator's");
+    cuda_queue *self = malloc(sizeof *self);
+    if (!self)
+        return tw_fail(TW_ERR_MEMORY, "out of memory wrapping a stream");
+    *self = wrapper;
+    *queue = (tw_queue *)self;
+    return TW_OK;
+}
+
+void *tw_cuda_queue_native(tw_queue *queue)
+{
+    return ((cuda_queue *)queue)->stream;
+}
+
 void tw_cuda_queue_free(tw_queue *queue)
 {
     cuda_queue *self = (cuda_queue *)queue;
     cuda_scope scope = tw_cuda_enter(self->device);
-    CUDA_CALL(scope, cuStreamDestroy, self->stream);
+    if (!self->wrapped)
+        CUDA_CALL(scope, cuStreamDestroy, self->stream);
     tw_cuda_leave(&scope, NULL);
     free(self);
 }

@@ -31,4 +31,10 @@ const tw_backend tw_opencl_backend = {
     .marker_sync = tw_opencl_marker_sync,
     .marker_elapsed = tw_opencl_marker_elapsed,
     .marker_free = tw_opencl_marker_free,
+    .device_native = tw_opencl_device_native,
+    .queue_native = tw_opencl_queue_native,
+    .device_wrap = tw_opencl_device_wrap,
+    .queue_wrap = tw_opencl_queue_wrap,
+    .native_load = tw_opencl_native_load,
+    .native_launch = tw_opencl_native_launch,
 };

@@ -184,6 +184,30 @@ tw_status tw_opencl_device_open(int index, tw_device **device)
     return error ? tw_opencl_check(error, "make a context") : open_in(context, devices[index], device);
 }
 
+tw_status tw_opencl_device_wrap(void *context, int *index, tw_device **device)
+{
+    const cl_device_id *devices = NULL;
+    int count = 0;
+    tw_status status = tw_opencl_devices(&devices, &count);
+    for (int i = 0; i < count; i++) {
+        cl_device_id members[64] = {NULL};
+        if (!tw_opencl_same_driver(context, devices[i]) ||
+            tw_cl.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof members, members, NULL) ||
+            members[0] != devices[i])
+            continue;
+        *index = i;
+        status = tw_opencl_check(tw_cl.clRetainContext(context), "keep a context");
+        return status ? status : open_in(context, devices[i], device);
+    }
+    return status ? status
+                  : tw_fail(TW_ERR_ARGUMENT, "the context to wrap is no cl_context of a device that Twill can use");
+}
+
+void *tw_opencl_device_native(tw_device *device)
+{
+    return ((opencl_device *)device)->context;
+}
+
 void tw_opencl_device_close(tw_device *device)
 {
     opencl_device *self = (opencl_device *)device;

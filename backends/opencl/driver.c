@@ -36,6 +36,7 @@ static const char *error_name(cl_int error)
         NAMED(CL_MEM_COPY_OVERLAP)
         NAMED(CL_BUILD_PROGRAM_FAILURE)
         NAMED(CL_MAP_FAILURE)
+        NAMED(CL_MISALIGNED_SUB_BUFFER_OFFSET)
         NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
         NAMED(CL_KERNEL_ARG_INFO_NOT_AVAILABLE)
         NAMED(CL_INVALID_VALUE)
@@ -230,4 +231,14 @@ cl_context tw_opencl_context_new(cl_device_id device, cl_int *error)
     cl_context context = tw_cl.clCreateContext(properties, 1, &device, NULL, NULL, error);
     end_start(&start);
     return context;
+}
+
+// Each object of a driver begins with a pointer to that driver's functions, which the loader would call through.
+// Bytes are compared one by one, since `object` may be a short array of the caller's.
+bool tw_opencl_same_driver(const void *object, const void *known)
+{
+    for (size_t i = 0; i < sizeof(void *); i++)
+        if (((const char *)object)[i] != ((const char *)known)[i])
+            return false;
+    return true;
 }

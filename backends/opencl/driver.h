@@ -24,6 +24,7 @@
     X(clFlush) \
     X(clFinish) \
     X(clCreateBuffer) \
+    X(clCreateSubBuffer) \
     X(clRetainMemObject) \
     X(clReleaseMemObject) \
     X(clGetMemObjectInfo) \
@@ -67,6 +68,8 @@ enum { TW_OPENCL_THREAD_STACK = 64 << 20 };
 // Every usable device of every driver, GPUs first. Fails, with the reason, rather than count 0.
 tw_status tw_opencl_devices(const cl_device_id **devices, int *count);
 cl_context tw_opencl_context_new(cl_device_id device, cl_int *error);
+// Whether a caller's pointer can be an object of the driver that made `known`, and so may be passed to the loader.
+bool tw_opencl_same_driver(const void *object, const void *known);
 
 // TW_OK for CL_SUCCESS; else a failure that says "OpenCL could not <action>" and names the driver's error.
 tw_status tw_opencl_check(cl_int error, const char *action);

@@ -39,22 +39,12 @@ tw_status tw_opencl_memory_new(tw_device *device, size_t size, tw_memory *memory
     return TW_OK;
 }
 
-// Each object of a driver begins with a pointer to that driver's functions, which the loader would call through.
-// Bytes are compared one by one, since `object` may be a short array of the caller's.
-static bool same_driver(const void *object, cl_context context)
-{
-    for (size_t i = 0; i < sizeof(void *); i++)
-        if (((const char *)object)[i] != ((const char *)context)[i])
-            return false;
-    return true;
-}
-
 tw_status tw_opencl_memory_wrap(tw_device *device, void *native, size_t size, tw_memory *memory)
 {
     opencl_device *self = (opencl_device *)device;
     cl_context context = NULL;
     size_t actual = 0;
-    if (!same_driver(native, self->context) ||
+    if (!tw_opencl_same_driver(native, self->context) ||
         tw_cl.clGetMemObjectInfo(native, CL_MEM_CONTEXT, sizeof context, &context, NULL) ||
         tw_cl.clGetMemObjectInfo(native, CL_MEM_SIZE, sizeof actual, &actual, NULL) || context != self->context)
         return tw_fail(TW_ERR_ARGUMENT, "on OpenCL, memory to wrap must be a cl_mem of the accelerator's context");

@@ -11,14 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    opencl_device *device;
-    cl_program program;
-    cl_kernel kernel;
-    cl_mem tables;
-    pthread_mutex_t lock; // a cl_kernel holds its arguments, from the first that is set until it is queued
-} opencl_module;
-
 static const char *kernel_name(const tw_code *code)
 {
     return code->plan->signature->name;
@@ -32,8 +24,7 @@ static const char *build_options(const opencl_device *device, const tw_code *cod
     return device->traits.exact_float ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL1.2 -w";
 }
 
-// The caller frees it. NULL if the driver has none to give.
-static char *build_log(const opencl_device *device, cl_program program)
+char *tw_opencl_build_log(const opencl_device *device, cl_program program)
 {
     size_t size = 0;
     if (tw_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size))
@@ -66,7 +57,7 @@ static tw_status build(const opencl_device *device, const tw_code *code, const t
     error = tw_cl.clBuildProgram(*program, 1, &device->id, build_options(device, code), NULL, NULL);
     if (error != CL_BUILD_PROGRAM_FAILURE)
         return tw_opencl_check(error, "build a program");
-    char *log = build_log(device, *program);
+    char *log = tw_opencl_build_log(device, *program);
     tw_status status = tw_fail(TW_ERR_DRIVER, "the OpenCL driver '%s' could not build kernel '%s':\n%s",
                                device->traits.driver, kernel_name(code), log ? log : "");
     free(log);

@@ -17,19 +17,36 @@ typedef struct {
     opencl_pinned *pinned;
 } opencl_device;
 
+typedef struct {
+    opencl_device *device;
+    cl_program program;
+    cl_kernel kernel;
+    cl_mem tables;
+    pthread_mutex_t lock; // a cl_kernel holds its arguments, from the first that is set until it is queued
+} opencl_module;
+
 // device.c
 tw_status tw_opencl_device_count(int *count);
 tw_status tw_opencl_device_describe(int index, tw_device_traits *traits);
 tw_status tw_opencl_device_open(int index, tw_device **device);
 void tw_opencl_device_close(tw_device *device);
+tw_status tw_opencl_device_wrap(void *context, int *index, tw_device **device);
+void *tw_opencl_device_native(tw_device *device);
 tw_status tw_opencl_target_named(const char *name, tw_target *target);
 
 // module.c
+// The caller frees it. NULL if the driver has none to give.
+char *tw_opencl_build_log(const opencl_device *device, cl_program program);
 tw_status tw_opencl_compiler_identity(tw_device *device, char *identity, size_t size);
 tw_status tw_opencl_compile(tw_device *device, const tw_target *target, const tw_code *code, tw_blob *binary);
 tw_status tw_opencl_module_load(tw_device *device, const tw_code *code, const tw_blob *binary, tw_module **module);
 void tw_opencl_module_free(tw_device *device, tw_module *module);
 tw_status tw_opencl_launch(tw_queue *queue, const tw_dispatch *dispatch);
+
+// native.c
+tw_status tw_opencl_native_load(tw_device *device, const tw_blob *code, const char *entry,
+                                tw_native_signature *signature, tw_module **module);
+tw_status tw_opencl_native_launch(tw_queue *queue, const tw_native_dispatch *dispatch);
 
 // memory.c
 tw_status tw_opencl_memory_new(tw_device *device, size_t size, tw_memory *memory);
@@ -48,6 +65,8 @@ tw_status tw_opencl_fill(tw_queue *queue, const tw_memory *to, size_t offset, si
 // queue.c
 tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue);
 void tw_opencl_queue_free(tw_queue *queue);
+tw_status tw_opencl_queue_wrap(tw_device *device, void *native, tw_queue **queue);
+void *tw_opencl_queue_native(tw_queue *queue);
 tw_status tw_opencl_queue_sync(tw_queue *queue);
 tw_status tw_opencl_queue_wait(tw_queue *queue, tw_marker *marker);
 tw_status tw_opencl_marker_record(tw_queue *queue, bool timed, tw_marker **marker);

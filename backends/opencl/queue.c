@@ -9,6 +9,30 @@ tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue)
     return tw_opencl_check(error, "make a queue");
 }
 
+tw_status tw_opencl_queue_wrap(tw_device *device, void *native, tw_queue **queue)
+{
+    const opencl_device *self = (opencl_device *)device;
+    cl_context context = NULL;
+    cl_device_id id = NULL;
+    cl_command_queue_properties properties = 0;
+    if (!native || !tw_opencl_same_driver(native, self->context) ||
+        tw_cl.clGetCommandQueueInfo(native, CL_QUEUE_CONTEXT, sizeof context, &context, NULL) ||
+        tw_cl.clGetCommandQueueInfo(native, CL_QUEUE_DEVICE, sizeof id, &id, NULL) ||
+        tw_cl.clGetCommandQueueInfo(native, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL) ||
+        context != self->context || id != self->id)
+        return tw_fail(TW_ERR_ARGUMENT,
+                       "the stream to wrap must be a cl_command_queue of the accelerator's context and device");
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return tw_fail(TW_ERR_ARGUMENT, "the cl_command_queue to wrap runs its work out of order");
+    *queue = native;
+    return tw_opencl_check(tw_cl.clRetainCommandQueue(native), "keep a queue");
+}
+
+void *tw_opencl_queue_native(tw_queue *queue)
+{
+    return queue;
+}
+
 void tw_opencl_queue_free(tw_queue *queue)
 {
     tw_cl.clReleaseCommandQueue((cl_command_queue)queue);
