@@ -14,7 +14,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-// gcc and clang both take all of these. Twill has done the fusing and the vectorising that it wants. Leaving out the
+// gcc and clang both take all of these. Twill has done the fusing that it wants. Leaving out the
 // start-up files and the C library, which the process has loaded anyway, saves a fifth of a small kernel's time.
 static const char *const common_flags[] = {
     "-std=gnu11",
@@ -26,8 +26,6 @@ static const char *const common_flags[] = {
     "-fno-math-errno",
     "-fno-trapping-math",
     "-fno-strict-aliasing",
-    "-fno-tree-vectorize",
-    "-fno-tree-slp-vectorize",
     "-fno-stack-protector",
     "-shared",
     "-nostdlib",

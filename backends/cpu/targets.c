@@ -13,15 +13,17 @@
 // Each runs wherever a later one does.
 typedef enum { GENERIC, SSE2, AVX2, AVX512, SET_COUNT } instruction_set;
 
-#define AVX2_FLAGS "-march=x86-64", "-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"
+// Generic code leaves some loops over lanes to the compiler. Elsewhere its vectoriser would only take time.
+#define SSE2_FLAGS "-march=x86-64", "-fno-tree-vectorize", "-fno-tree-slp-vectorize"
+#define AVX2_FLAGS SSE2_FLAGS, "-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mlzcnt", "-mpopcnt"
 
 static const struct {
     const char *name;
     uint32_t lanes, registers;
-    const char *flags[16];
+    const char *flags[20];
 } sets[SET_COUNT] = {
     [GENERIC] = {"generic", 4, 32, {NULL}},
-    [SSE2] = {"sse2", 4, 16, {"-march=x86-64"}},
+    [SSE2] = {"sse2", 4, 16, {SSE2_FLAGS}},
     [AVX2] = {"avx2", 8, 16, {AVX2_FLAGS}},
     [AVX512] = {"avx512",
                 16,

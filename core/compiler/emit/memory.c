@@ -3,7 +3,7 @@
 // An access to the null object, or a store to constant data, follows a check that cannot hold. It prints as nothing.
 #include "compiler/emit/printer.h"
 
-static bool is_unreachable(const tw_printer *p, const ir_inst *access)
+bool tw_print_is_unreachable(const tw_printer *p, const ir_inst *access)
 {
     tw_space space = tw_print_object(p, access)->space;
     return space == TW_SPACE_NULL || (ir_is(access, IR_WRITES) && (space == TW_SPACE_TABLE || space == TW_SPACE_ARGS));
@@ -16,7 +16,7 @@ static const char *cell_pointer(tw_printer *p, const ir_inst *access)
 
 void tw_print_load(tw_printer *p, const ir_inst *load)
 {
-    if (is_unreachable(p, load))
+    if (tw_print_is_unreachable(p, load))
         tw_print_define(p, load, "0");
     else if (tw_print_is_read_only(p, load) && tw_prelude_has(p->prelude, "tw_load_read_only"))
         tw_print_define(p, load, "tw_load_read_only(%s)", cell_pointer(p, load));
@@ -26,7 +26,7 @@ void tw_print_load(tw_printer *p, const ir_inst *load)
 
 void tw_print_store(tw_printer *p, const ir_inst *store)
 {
-    if (!is_unreachable(p, store))
+    if (!tw_print_is_unreachable(p, store))
         tw_print_line(p, "*%s = %s;", cell_pointer(p, store), tw_print_value(p, store->args[2]));
 }
 
@@ -58,7 +58,8 @@ static const char *new_value(tw_printer *p, const ir_inst *atomic, const char *o
     case IR_COMBINE_CAS:
         return tw_arena_format(p->arena, "%s == %s ? %s : %s", to_bits(p, type, old),
                                to_bits(p, type, tw_print_value(p, atomic->args[3])), value, old);
-    default: return tw_print_operation(p, tw_ir_combine_op((ir_combine)atomic->imm), type, (const char *[]){old, value});
+    default:
+        return tw_print_operation(p, tw_ir_combine_op((ir_combine)atomic->imm), type, (const char *[]){old, value});
     }
 }
 
@@ -75,8 +76,8 @@ static void print_plainly(tw_printer *p, const ir_inst *atomic)
 // The prelude's name for an atomic on a type, or NULL if it has none.
 static const char *native_name(tw_printer *p, const ir_inst *atomic, ir_type type)
 {
-    const char *name =
-        tw_arena_format(p->arena, "tw_atomic_%s_%s", tw_ir_combine_name((ir_combine)atomic->imm), tw_ir_type_name(type));
+    const char *name = tw_arena_format(p->arena, "tw_atomic_%s_%s", tw_ir_combine_name((ir_combine)atomic->imm),
+                                       tw_ir_type_name(type));
     const char *global_name = tw_arena_format(p->arena, "%s_global", name);
     if (tw_print_object(p, atomic)->space == TW_SPACE_GLOBAL && tw_prelude_has(p->prelude, global_name))
         return global_name;
@@ -88,7 +89,8 @@ static void print_on_bits(tw_printer *p, const ir_inst *atomic, ir_type type)
 {
     ir_type bits = bits_type(type);
     const char *name = native_name(p, atomic, bits);
-    const char *cell = tw_print_pointer(p, atomic, tw_arena_format(p->arena, "volatile any_%s", tw_print_type(bits, false)), NULL);
+    const char *cell =
+        tw_print_pointer(p, atomic, tw_arena_format(p->arena, "volatile any_%s", tw_print_type(bits, false)), NULL);
     const char *value = to_bits(p, type, tw_print_value(p, atomic->args[2]));
     if (atomic->imm == IR_COMBINE_CAS)
         value = tw_arena_format(p->arena, "%s, %s", to_bits(p, type, tw_print_value(p, atomic->args[3])), value);
@@ -127,7 +129,7 @@ void tw_print_atomic(tw_printer *p, const ir_inst *atomic)
     ir_type type = tw_ir_cell_type(atomic->access.cell);
     bool contended = space == TW_SPACE_GLOBAL || (space == TW_SPACE_SHARED && p->target->model == TW_TARGET_THREADS);
     const char *native = native_name(p, atomic, type);
-    if (space == TW_SPACE_NULL || (is_unreachable(p, atomic) && atomic->imm != IR_COMBINE_LOAD)) {
+    if (space == TW_SPACE_NULL || (tw_print_is_unreachable(p, atomic) && atomic->imm != IR_COMBINE_LOAD)) {
         if (atomic->type != IR_VOID)
             tw_print_define(p, atomic, "0");
     } else if (!contended) {

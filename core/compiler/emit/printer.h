@@ -18,13 +18,13 @@ struct tw_printer {
     tw_text locals;  // at the top of the entry
     tw_text body;
 
-    struct tw_object_use *objects; // by object
-    uint16_t *args_read;           // by offset in the argument block: a bit for each ir_cell that has a local
-    const char **variable_names;   // by variable; NULL until it is declared
+    struct tw_object_use *objects;    // by object
+    uint16_t *args_read;              // by offset in the argument block: a bit for each ir_cell that has a local
+    const char **variable_names;      // by variable; NULL until it is declared
     TW_LIST(const char *) user_names; // that variables have taken as they are
-    uint32_t depth;                // of the constructs around the next line
-    tw_location where;             // the user's line for the next line of the body
-    tw_location counted;           // the line that the vendor's compiler will take it for
+    uint32_t depth;                   // of the constructs around the next line
+    tw_location where;                // the user's line for the next line of the body
+    tw_location counted;              // the line that the vendor's compiler will take it for
 };
 
 // ---- text.c ----
@@ -81,6 +81,8 @@ const char *tw_print_pointer(tw_printer *p, const ir_inst *access, const char *t
 
 // ---- memory.c ----
 
+// Whether an access follows a check that cannot hold.
+bool tw_print_is_unreachable(const tw_printer *p, const ir_inst *access);
 void tw_print_load(tw_printer *p, const ir_inst *load);
 void tw_print_store(tw_printer *p, const ir_inst *store);
 void tw_print_atomic(tw_printer *p, const ir_inst *atomic);

@@ -1,0 +1,136 @@
+// What AVX2 and FMA add to sse2.h, for vectors of 4 or 8 lanes.
+
+#define TW_DEFINE_BLEND(name, type, mask, instruction) \
+    TW_FUNCTION type name(mask m, type a, type b) \
+    { \
+        type r; \
+        __asm__(instruction " %3, %2, %1, %0" : "=x"(r) : "x"(b), TW_REGISTER_OR_MEMORY(a), "x"(m)); \
+        return r; \
+    }
+TW_DEFINE_BLEND(tw_vselect_i32, vu32, vbool, "vblendvps")
+TW_DEFINE_BLEND(tw_vselect_f32, vf32, vbool, "vblendvps")
+TW_DEFINE_BLEND(tw_vselect_i64, hu64, hbool, "vblendvpd")
+TW_DEFINE_BLEND(tw_vselect_f64, hf64, hbool, "vblendvpd")
+
+// ---- Moving lanes ----
+
+#ifdef __AVX512VL__
+#define TW_128_BITS "i32x4"
+#else
+#define TW_128_BITS "i128"
+#endif
+
+TW_DEFINE_UNARY(tw_vupper, vu32, vu32,
+                TW_BY_WIDTH("pshufd $0xee, %1, %0", "extract" TW_128_BITS " $1, %1, %x0", "extracti64x4 $1, %1, %t0"))
+TW_DEFINE_UNARY(tw_vsext_i64_i32, hu64, vu32, "pmovsxdq " TW_HALF "1, %0")
+TW_DEFINE_UNARY(tw_vzext_i64_i32, hu64, vu32, "pmovzxdq " TW_HALF "1, %0")
+
+TW_FUNCTION vu32 tw_vjoin(vu32 a, vu32 b)
+{
+    vu32 r;
+    __asm__(TW_BY_WIDTH("vpunpcklqdq %2", "vinsert" TW_128_BITS " $1, %x2", "vinserti64x4 $1, %t2") ", %1, %0"
+            : "=v"(r)
+            : "v"(a), "v"(b));
+    return r;
+}
+
+TW_FUNCTION vu32 tw_vtrunc_i32_i64(hu64 lo, hu64 hi)
+{
+    vu32 r;
+#if TW_WIDTH == 16
+    r = TW_SHUFFLE(vi32, (vu32)lo, (vu32)hi, TW_EACH(TW_PLUS_TWICE_LANE, 0));
+#else
+    __asm__("vshufps $0x88, %2, %1, %0" TW_BY_WIDTH("", "; vpermq $0xd8, %0, %0", ) : "=v"(r) : "v"(lo), "v"(hi));
+#endif
+    return r;
+}
+
+// Within each 16 bytes, byte i of the result is the byte that byte i of the second operand names.
+TW_DEFINE_BINARY(tw_pshufb, vu32, "pshufb")
+
+// ---- Arithmetic ----
+
+TW_DEFINE_UNARY(tw_vabs_i32, vu32, vu32, "pabsd %1, %0")
+TW_DEFINE_BINARY(tw_vmin_i32, vu32, "pminsd")
+TW_DEFINE_BINARY(tw_vmax_i32, vu32, "pmaxsd")
+TW_DEFINE_BINARY(tw_vumin_i32, vu32, "pminud")
+TW_DEFINE_BINARY(tw_vumax_i32, vu32, "pmaxud")
+TW_DEFINE_BINARY(tw_vmul32, hu64, "pmuldq")
+TW_DEFINE_HIGH_PRODUCT(tw_vmulhi_i32, tw_vmul32)
+#define tw_vbswap_i32(a) tw_pshufb(a, tw_viota % 4 * 0x04040404 + 0x00010203)
+
+// A builtin, so that the compiler can choose which operand to overwrite, and fold in signs and loads.
+#if __has_builtin(__builtin_elementwise_fma)
+#define TW_FMA(suffix, a, b, c) __builtin_elementwise_fma(a, b, c)
+#elif TW_WIDTH == 16
+#define TW_FMA(suffix, a, b, c) __builtin_ia32_vfmadd##suffix##512_mask(a, b, c, -1, 4)
+#elif TW_WIDTH == 8
+#define TW_FMA(suffix, a, b, c) __builtin_ia32_vfmadd##suffix##256(a, b, c)
+#else
+#define TW_FMA(suffix, a, b, c) __builtin_ia32_vfmadd##suffix(a, b, c)
+#endif
+#define tw_vfma_f32(a, b, c) TW_FMA(ps, a, b, c)
+#define tw_vfma_f64(a, b, c) TW_FMA(pd, a, b, c)
+
+#define TW_ROUND "round"
+TW_DEFINE_UNARY(tw_vrint_f32, vf32, vf32, TW_ROUND "ps $8, %1, %0")
+TW_DEFINE_UNARY(tw_vfloor_f32, vf32, vf32, TW_ROUND "ps $9, %1, %0")
+TW_DEFINE_UNARY(tw_vceil_f32, vf32, vf32, TW_ROUND "ps $10, %1, %0")
+TW_DEFINE_UNARY(tw_vftrunc_f32, vf32, vf32, TW_ROUND "ps $11, %1, %0")
+TW_DEFINE_UNARY(tw_vrint_f64, hf64, hf64, TW_ROUND "pd $8, %1, %0")
+TW_DEFINE_UNARY(tw_vfloor_f64, hf64, hf64, TW_ROUND "pd $9, %1, %0")
+TW_DEFINE_UNARY(tw_vceil_f64, hf64, hf64, TW_ROUND "pd $10, %1, %0")
+TW_DEFINE_UNARY(tw_vftrunc_f64, hf64, hf64, TW_ROUND "pd $11, %1, %0")
+
+// ---- Memory ----
+
+// The cells of a whole vector, as an operand.
+#define TW_CELLS(p, size) (*(char(*)[TW_WIDTH * (size)])(p))
+
+#define TW_DEFINE_EXTENDING_LOAD(name, size, instruction) \
+    TW_FUNCTION vu32 name(const void *p) \
+    { \
+        vu32 r; \
+        __asm__(instruction " %1, %0" : "=v"(r) : "m"(TW_CELLS(p, size))); \
+        return r; \
+    }
+TW_DEFINE_EXTENDING_LOAD(tw_vload_i8, 1, "vpmovsxbd")
+TW_DEFINE_EXTENDING_LOAD(tw_vload_u8, 1, "vpmovzxbd")
+TW_DEFINE_EXTENDING_LOAD(tw_vload_i16, 2, "vpmovsxwd")
+TW_DEFINE_EXTENDING_LOAD(tw_vload_u16, 2, "vpmovzxwd")
+
+// Each 16 bytes gather their cells at the place that they will have in memory, and are zero elsewhere.
+TW_FUNCTION void tw_vstore_u8(void *p, vu32 a)
+{
+    a = tw_pshufb(a, (vu32){0x0c080400, -1, -1, -1, TW_BY_WIDTH(, TW_LIST_OF(-1, 0x0c080400, -1, -1), )});
+    a |= TW_BY_WIDTH(a, tw_vupper(a), );
+    __asm__(TW_BY_WIDTH("vmovd", "vmovq", ) " %x1, %0" : "=m"(TW_CELLS(p, 1)) : "x"(a));
+}
+
+TW_FUNCTION void tw_vstore_u16(void *p, vu32 a)
+{
+    a = tw_pshufb(a,
+                  (vu32){0x05040100, 0x0d0c0908, -1, -1, TW_BY_WIDTH(, TW_LIST_OF(-1, -1, 0x05040100, 0x0d0c0908), )});
+    a |= TW_BY_WIDTH(a, tw_vupper(a), );
+    __asm__(TW_BY_WIDTH("vmovq", "vmovdqu", ) " %x1, %0" : "=m"(TW_CELLS(p, 2)) : "x"(a));
+}
+#define TW_LIST_OF(...) __VA_ARGS__
+
+TW_FUNCTION vu32 tw_vload_masked_i32(const void *p, vbool m)
+{
+    vu32 r;
+    __asm__("vmaskmovps %1, %2, %0" : "=x"(r) : "m"(TW_CELLS(p, 4)), "x"(m));
+    return r;
+}
+
+// AMD's processors take dozens of cycles over a masked store, even with no lane on.
+TW_FUNCTION void tw_vstore_masked_i32(void *p, vu32 a, vbool m)
+{
+    if (TW_USUALLY(tw_vbits(m) == TW_ALL_LANES))
+        tw_vstore_i32(p, a);
+    else if (tw_vbits(m))
+        __asm__("vmaskmovps %1, %2, %0" : "+m"(TW_CELLS(p, 4)) : "x"(a), "x"(m));
+}
+
+#define tw_vload_masked_i64(p, m) ((hu64)tw_vload_masked_i32(p, (vbool)(m)))
+#define tw_vstore_masked_i64(p, a, m) tw_vstore_masked_i32(p, (vu32)(a), (vbool)(m))

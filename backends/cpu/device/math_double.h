@@ -1,0 +1,177 @@
+// math.h on halves of doubles, in the manner of math_float.h.
+
+#define TW_D(constant) TW_LIKE((hf64){0}, constant)
+#define TW_POLYNOMIAL_D(x, ...) TW_HORNER(tw_vfma_f64, x, __VA_ARGS__)
+#define TW_INFINITY_D TW_D(__builtin_inf())
+#define tw_vflip_f64(x, sign) ((hf64)((hu64)(x) ^ (sign)))
+
+// A NaN stays one.
+TW_FUNCTION hf64 tw_vclamp_f64(hf64 x, f64 low, f64 high)
+{
+    return tw_vquick_min_f64(tw_vsplat_f64(high), tw_vquick_max_f64(tw_vsplat_f64(low), x));
+}
+
+// ---- Exponentials ----
+
+// Adding it rounds a value to a whole number n, and leaves n + 2046 in the low bits.
+#define TW_ROUNDER_D (0x1.8p52 + 2046)
+
+// x * 2^n, for n from -2046 to 2046.
+TW_FUNCTION hf64 tw_vscale_f64(hf64 x, hf64 n_and_rounder)
+{
+    hu64 first = (hu64)n_and_rounder >> 1 << 52;
+    return x * (hf64)first * (hf64)(((hu64)n_and_rounder << 52) - first);
+}
+
+// x - n ln 2, for the nearest n.
+TW_FUNCTION hf64 tw_vreduce_ln2_f64(hf64 x, hf64 *n_and_rounder)
+{
+    *n_and_rounder = tw_vfma_f64(x, TW_D(0x1.71547652b82fep0), TW_D(TW_ROUNDER_D));
+    hf64 n = *n_and_rounder - TW_ROUNDER_D;
+    return tw_vfma_f64(n, TW_D(-0x1.abc9e3b39803fp-56), tw_vfma_f64(n, TW_D(-0x1.62e42fefa39efp-1), x));
+}
+
+TW_FUNCTION hf64 tw_vreduced_expm1_f64(hf64 r)
+{
+    hf64 z = r * r;
+    hf64 even = TW_POLYNOMIAL_D(z, 0x1.0000000000005p-1, 0x1.5555555552261p-5, 0x1.6c16c17ef4252p-10,
+                                0x1.a019a720528dp-16, 0x1.28a232e658dep-22);
+    hf64 odd = TW_POLYNOMIAL_D(z, 0x1.5555555555539p-3, 0x1.111111111909ep-7, 0x1.a01a0174daab1p-13,
+                               0x1.71de884aa689fp-19, 0x1.ae6baa826e72bp-26);
+    return tw_vfma_f64(tw_vfma_f64(odd, r, even), z, r);
+}
+
+TW_FUNCTION hf64 tw_vexp_f64(hf64 x)
+{
+    hf64 n, r = tw_vreduce_ln2_f64(tw_vclamp_f64(x, -1418, 710), &n);
+    return tw_vscale_f64(1 + tw_vreduced_expm1_f64(r), n);
+}
+
+TW_FUNCTION hf64 tw_vexp2_f64(hf64 x)
+{
+    x = tw_vclamp_f64(x, -2046, 1025);
+    hf64 n = x + TW_ROUNDER_D;
+    return tw_vscale_f64(1 + tw_vreduced_expm1_f64((x - (n - TW_ROUNDER_D)) * 0x1.62e42fefa39efp-1), n);
+}
+
+// (e^x - 1) / 2^shift, for x from -40 to 710.
+TW_FUNCTION hf64 tw_vshifted_expm1_f64(hf64 x, u32 shift)
+{
+    hf64 n, r = tw_vreduce_ln2_f64(x, &n), power = (hf64)(((hu64)n - (1023 + shift)) << 52);
+    return tw_vfma_f64(tw_vreduced_expm1_f64(r), power, power - (shift ? 0.5 : 1.0));
+}
+
+TW_FUNCTION hf64 tw_vexpm1_f64(hf64 x)
+{
+    hf64 result = 2 * tw_vshifted_expm1_f64(tw_vclamp_f64(x, -40, 710), 1);
+    return tw_vselect_f64(tw_vlt_f64(tw_vabs_f64(x), TW_D(0x1p-60)), x, result);
+}
+
+TW_FUNCTION hf64 tw_vtanh_f64(hf64 x)
+{
+    hf64 e = tw_vshifted_expm1_f64(tw_vquick_min_f64(TW_D(40.0), tw_vabs_f64(x + x)), 0);
+    return tw_vflip_f64(e / (e + 2), tw_vsign_f64(x));
+}
+
+// ---- Logarithms ----
+
+// The r for which a positive, normal x is 2^e (1 + r), with 1 + r within a factor of root 2 of 1.
+TW_FUNCTION hf64 tw_vreduce_log_f64(hf64 x, hf64 *e)
+{
+    hu64 moved = (hu64)x + (0x3ff0000000000000 - 0x3fe6a09e667f3bcd);
+    *e = (hf64)(moved >> 52 | TW_TWO_TO_52) - (0x1p52 + 1023);
+    return (hf64)((moved & 0xfffffffffffff) + 0x3fe6a09e667f3bcd) - 1;
+}
+
+// The logarithm of x / 2^shift. log(1 + r) is 2 atanh(s), and 2s is r - rs.
+TW_FUNCTION hf64 tw_vnormal_log_f64(hf64 x, hf64 shift, bool base_two)
+{
+    hf64 e, r = tw_vreduce_log_f64(x, &e), s = r / (2 + r), z = s * s, w = z * z;
+    hf64 even =
+        TW_POLYNOMIAL_D(w, 0x1.5555555555592p-1, 0x1.24924941e24cp-2, 0x1.74663d2526a9p-3, 0x1.2f03ffb196e01p-3);
+    hf64 odd = TW_POLYNOMIAL_D(w, 0x1.999999997ff0dp-2, 0x1.c71c521361affp-3, 0x1.39a1e287d8108p-3);
+    hf64 natural = tw_vfma_f64(s, tw_vfma_f64(tw_vfma_f64(odd, z, even), z, -r), r);
+    e -= shift;
+    return base_two ? tw_vfma_f64(natural, TW_D(0x1.71547652b82fep0), e)
+                    : tw_vfma_f64(e, TW_D(0x1.62e42fefa39efp-1), natural);
+}
+
+TW_APART hf64 tw_vany_log_f64(hf64 x, bool base_two)
+{
+    hbool tiny = tw_vlt_f64(x, TW_D(0x1p-1022));
+    hf64 result = tw_vnormal_log_f64(tw_vselect_f64(tiny, x * 0x1p52, x), tw_vkeep_f64(tiny, TW_D(52.0)), base_two);
+    hf64 below = tw_vselect_f64(tw_veq_f64(x, TW_D(0.0)), -TW_INFINITY_D, TW_D(__builtin_nan("")));
+    result = tw_vselect_f64(tw_vlt_f64(x, TW_INFINITY_D), result, x);
+    return tw_vselect_f64(tw_vle_f64(x, TW_D(0.0)), below, result);
+}
+
+TW_FUNCTION hf64 tw_vlogarithm_f64(hf64 x, bool base_two)
+{
+    if (TW_RARELY(tw_vbits_half(tw_vle_f64(TW_D(0x1p-1022), x) & tw_vlt_f64(x, TW_INFINITY_D)) != TW_ALL_HALF))
+        return tw_vany_log_f64(x, base_two);
+    return tw_vnormal_log_f64(x, (hf64){0}, base_two);
+}
+
+#define tw_vlog_f64(x) tw_vlogarithm_f64(x, 0)
+#define tw_vlog2_f64(x) tw_vlogarithm_f64(x, 1)
+
+// ---- Good to 34 bits, for float functions that need more than a float holds on the way ----
+
+// x is positive and normal.
+TW_FUNCTION hf64 tw_vshort_log2(hf64 x)
+{
+    hf64 e, r = tw_vreduce_log_f64(x, &e), s = r / (2 + r), z = s * s, w = z * z;
+    hf64 even = TW_POLYNOMIAL_D(w, 0x1.71547652befa2p1, 0x1.27778175c983ap-1, 0x1.5cf63fa5800ep-2);
+    return tw_vfma_f64(s, tw_vfma_f64(TW_POLYNOMIAL_D(w, 0x1.ec709d10c0e4bp-1, 0x1.a58ccb93f35fbp-2), z, even), e);
+}
+
+TW_FUNCTION hf64 tw_vshort_exp2(hf64 x)
+{
+    x = tw_vclamp_f64(x, -1023, 129);
+    hf64 n = x + (0x1.8p52 + 1023), r = x - (n - (0x1.8p52 + 1023)), z = r * r, power = (hf64)((hu64)n << 52);
+    hf64 even =
+        TW_POLYNOMIAL_D(z, 0x1.62e42ff0e1906p-1, 0x1.c6b08ac053121p-5, 0x1.5d8a863f77631p-10, 0x1.fde58e2c7859p-17);
+    hf64 odd = TW_POLYNOMIAL_D(z, 0x1.ebfbe0777b9bap-3, 0x1.3b29f3a94fd34p-7, 0x1.445c79ebc633ep-13);
+    return tw_vfma_f64(tw_vfma_f64(odd, r, even), r * power, power);
+}
+
+// ---- Roots and remainders ----
+
+#define tw_vrsqrt_f64(x) (1 / tw_vsqrt_f64(x))
+
+TW_DEFINE_FMOD(tw_vfmod_f64, hf64, hu64, tw_vabs_f64, tw_vsign_f64, tw_vfloor_f64, tw_vfma_f64, tw_vkeep_f64,
+               tw_vlt_f64, tw_vbits_half, TW_ALL_HALF, 0x1p52)
+
+// ---- Circular functions ----
+
+#define tw_vhuge_angles_f64(size) tw_vbits_half(tw_vlt_f64(TW_D(0x1p30), size))
+TW_DEFINE_REPAIR(tw_vrepair_sin_f64, hf64, tw_libm_sin(x[l]))
+TW_DEFINE_REPAIR(tw_vrepair_cos_f64, hf64, tw_libm_cos(x[l]))
+
+// sin(x - n pi), never above 1 in size.
+TW_FUNCTION hf64 tw_vreduced_sin_f64(hf64 x, hf64 n)
+{
+    hf64 r = tw_vfma_f64(n, TW_D(-0x1.1a62633145c07p-53), tw_vfma_f64(n, TW_D(-0x1.921fb54442d18p1), x));
+    r = tw_vfma_f64(n, TW_D(0x1.f1976b7ed8fbcp-109), r);
+    hf64 z = r * r, w = z * z;
+    hf64 even =
+        TW_POLYNOMIAL_D(w, 0x1.11111111110c8p-7, 0x1.71de3a52a081cp-19, 0x1.6123ccfb1b593p-33, 0x1.8832246907ed8p-49);
+    hf64 odd = TW_POLYNOMIAL_D(w, -0x1.a01a01a014d6cp-13, -0x1.ae6454d4515d2p-26, -0x1.ae438069f437p-41);
+    return tw_vfma_f64(r * z, tw_vfma_f64(tw_vfma_f64(odd, z, even), z, TW_D(-0x1.5555555555555p-3)), r);
+}
+
+TW_FUNCTION hf64 tw_vsin_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), turns = tw_vfma_f64(size, TW_D(0x1.45f306dc9c883p-2), TW_D(0x1.8p52));
+    hf64 result = tw_vflip_f64(tw_vreduced_sin_f64(size, turns - 0x1.8p52), (hu64)turns << 63 ^ tw_vsign_f64(x));
+    u32 huge = tw_vhuge_angles_f64(size);
+    return TW_RARELY(huge) ? tw_vrepair_sin_f64(result, huge, x, x) : result;
+}
+
+TW_FUNCTION hf64 tw_vcos_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), turns = tw_vfma_f64(size, TW_D(0x1.45f306dc9c883p-2), TW_D(0.5)) + 0x1.8p52;
+    hf64 result = tw_vflip_f64(tw_vreduced_sin_f64(size, turns - 0x1.8p52 - 0.5), (hu64)turns << 63);
+    u32 huge = tw_vhuge_angles_f64(size);
+    return TW_RARELY(huge) ? tw_vrepair_cos_f64(result, huge, x, x) : result;
+}
