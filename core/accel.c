@@ -34,17 +34,21 @@ static void destroy_accel(tw_resource *resource)
     free(accel);
 }
 
-static tw_status open_device(tw_accel *accel, int index)
+static tw_status open_device(tw_accel *accel, int index, void *context)
 {
     const tw_backend *backend = accel->backend;
     int count = 0;
     TW_TRY(tw_backend_device_count(backend, &count));
     if (index < 0 || index >= count)
         return tw_fail(TW_ERR_UNAVAILABLE, "there is no device %d, since %s has %d", index, backend->name, count);
+    if (context)
+        TW_TRY(backend->device_wrap(context, &index, &accel->device));
+    accel->index = index;
     TW_TRY(backend->device_describe(index, &accel->traits));
     tw_describe_device(backend, index, &accel->traits, &accel->info);
-    tw_device *device = NULL;
-    TW_TRY(backend->device_open(index, &device));
+    tw_device *device = accel->device;
+    if (!context)
+        TW_TRY(backend->device_open(index, &device));
     accel->device = device;
     accel->stream = tw_stream_open(accel, true);
     accel->service = accel->stream ? tw_stream_open(accel, true) : NULL;
@@ -52,6 +56,11 @@ static tw_status open_device(tw_accel *accel, int index)
 }
 
 tw_accel *tw_accel_open_on(const tw_backend *backend, int index)
+{
+    return tw_accel_open_in(backend, index, NULL);
+}
+
+tw_accel *tw_accel_open_in(const tw_backend *backend, int index, void *context)
 {
     tw_accel *accel = tw_resource_new(sizeof *accel, destroy_accel);
     if (!accel)
@@ -61,7 +70,7 @@ tw_accel *tw_accel_open_on(const tw_backend *backend, int index)
     pthread_mutex_init(&accel->pool.lock, NULL);
     pthread_mutex_init(&accel->programs_lock, NULL);
     pthread_mutex_init(&accel->streams_lock, NULL);
-    if (open_device(accel, index) == TW_OK)
+    if (open_device(accel, index, context) == TW_OK)
         return accel;
     tw_release(accel);
     return NULL;

@@ -13,6 +13,7 @@ enum { TW_NOTES_SIZE = 2048 };
 struct tw_accel {
     tw_resource resource;
     const tw_backend *backend;
+    int index; // of the device, among the backend's
     tw_device *device;
     tw_device_traits traits;
     tw_device_info info;
@@ -28,6 +29,9 @@ struct tw_accel {
     pthread_mutex_t streams_lock;
     tw_stream *streams; // all of them
 };
+
+// As tw_accel_open_on. If `context` is not NULL, it is the driver's own, and it chooses the device.
+tw_accel *tw_accel_open_in(const tw_backend *backend, int index, void *context);
 
 // Waits for the work of every stream, so that what only that work held is let go. The caller has no stream locked.
 tw_status tw_accel_settle(tw_accel *accel);

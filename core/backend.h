@@ -98,6 +98,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    int dlpack_device_type; // a DLDeviceType, for a device whose memory is not the host's
 
     // Loads the driver on first use. Fails, with TW_ERR_UNAVAILABLE and the reason, rather than count 0.
     tw_status (*device_count)(int *count);

@@ -8,10 +8,12 @@ static void destroy_storage(tw_resource *resource)
 {
     tw_storage *storage = (tw_storage *)resource;
     tw_accel *accel = storage->accel;
-    if (storage->memory.size > 0 && storage->kind == TW_STORAGE_WRAPPED)
+    if (storage->memory.size > 0 && (storage->kind == TW_STORAGE_WRAPPED || storage->exposed))
         accel->backend->memory_free(accel->device, &storage->memory);
     else if (storage->memory.size > 0)
         tw_memory_pool_give(accel, storage->memory);
+    if (storage->give_back)
+        storage->give_back(storage->lender);
     atomic_fetch_sub(&accel->pool.lingering, storage->lingering);
     tw_slot_free(storage);
     tw_drop(&accel->resource);
@@ -47,6 +49,8 @@ static tw_storage *new_storage(tw_accel *accel, const tw_view *whole, unsigned k
     storage->whole = *whole;
     storage->kind = kind;
     storage->lingering = 0;
+    storage->exposed = false;
+    storage->give_back = NULL;
     if (find_memory(storage, native) != TW_OK) {
         tw_slot_free(storage);
         return NULL;

@@ -19,6 +19,10 @@ struct tw_storage {
     tw_view whole;
     enum { TW_STORAGE_POOLED, TW_STORAGE_SCRATCH, TW_STORAGE_WRAPPED } kind;
     size_t lingering; // what it has added to the pool's count of that name
+    // Others may have queued work on it that no stream holds. The driver waits for that, and the pool would not.
+    atomic_bool exposed;
+    void (*give_back)(void *lender); // optional: told when wrapped memory is done with
+    void *lender;
 };
 
 // ---- slots.c ----

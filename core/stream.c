@@ -85,11 +85,18 @@ static void destroy_stream(tw_resource *resource)
 
 tw_stream *tw_stream_open(tw_accel *accel, bool borrowed)
 {
+    tw_queue *queue = NULL;
+    return accel->backend->queue_new(accel->device, &queue) == TW_OK ? tw_stream_open_on(accel, queue, borrowed) : NULL;
+}
+
+tw_stream *tw_stream_open_on(tw_accel *accel, tw_queue *queue, bool borrowed)
+{
     tw_stream *stream = tw_resource_new(sizeof *stream, destroy_stream);
-    if (!stream || accel->backend->queue_new(accel->device, &stream->queue) != TW_OK) {
-        free(stream);
+    if (!stream) {
+        accel->backend->queue_free(queue);
         return NULL;
     }
+    stream->queue = queue;
     stream->resource.borrowed = borrowed;
     stream->accel = accel;
     stream->backend = accel->backend;

@@ -21,6 +21,8 @@ struct tw_stream {
 
 // A `borrowed` stream is a part of its accelerator.
 tw_stream *tw_stream_open(tw_accel *accel, bool borrowed);
+// Likewise, on a queue that it takes over even if it fails.
+tw_stream *tw_stream_open_on(tw_accel *accel, tw_queue *queue, bool borrowed);
 
 // Checks the user's handle for `call`, and locks it.
 static inline tw_status tw_stream_lock(tw_stream *stream, const char *call)

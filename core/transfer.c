@@ -158,6 +158,22 @@ static tw_status relay(const end *to, const end *from)
     return status;
 }
 
+// Between two devices of one backend, on the caller's stream. It is done on return, so the stream need hold nothing.
+static tw_status copy_directly(tw_stream *stream, const end *to, const end *from)
+{
+    const tw_storage *target = to->dense.storage, *source = from->dense.storage;
+    if (from->stream != stream)
+        TW_TRY(tw_stream_wait_idle(from->stream));
+    TW_TRY(tw_stream_lock_live(stream, "tw_copy"));
+    tw_status status = stream->backend->copy_between(
+        stream->queue, target->accel->device, &target->memory, (size_t)to->dense.view.offset, source->accel->device,
+        &source->memory, (size_t)from->dense.view.offset, tw_view_size(&to->dense.view));
+    if (status == TW_OK)
+        status = tw_stream_settle(stream);
+    tw_stream_unlock(stream);
+    return status;
+}
+
 static tw_status copy_across(tw_stream *stream, const tw_region *to, const tw_region *from)
 {
     TW_TRY(check_live(stream, "tw_copy"));
@@ -167,8 +183,9 @@ static tw_status copy_across(tw_stream *stream, const tw_region *to, const tw_re
         status = open_end(stream, to, &target);
     if (status == TW_OK && source.is_scratch)
         status = tw_copy_regions(source.stream, &source.dense, from);
+    bool direct = to->storage->accel->backend == from->storage->accel->backend && stream->backend->copy_between;
     if (status == TW_OK)
-        status = relay(&target, &source);
+        status = direct ? copy_directly(stream, &target, &source) : relay(&target, &source);
     if (status == TW_OK && target.is_scratch)
         status = tw_copy_regions(target.stream, to, &target.dense);
     return close_end(&target, close_end(&source, status));

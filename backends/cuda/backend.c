@@ -1,8 +1,11 @@
 // The CUDA backend: NVIDIA's driver API runs what NVRTC compiles. Both are opened at run time.
 #include "private.h"
 
+#include <dlpack/dlpack.h>
+
 const tw_backend tw_cuda_backend = {
     .name = "cuda",
+    .dlpack_device_type = kDLCUDA,
     .device_count = tw_cuda_device_count,
     .device_describe = tw_cuda_device_describe,
     .device_open = tw_cuda_device_open,

@@ -5,14 +5,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <unistd.h>
 
 tw_cuda_functions tw_cu;
 
 // The driver is never unloaded: it leaves threads and exit handlers behind.
 static struct {
     pthread_once_t once;
-    pid_t process;
     int version, device_count;
     char failure[512]; // why there is no device
 } driver = {.once = PTHREAD_ONCE_INIT};
@@ -95,7 +93,6 @@ static void load(void)
 {
     tw_guard guard;
     tw_guard_enter(&guard);
-    driver.process = getpid();
     if (open_library())
         count_devices();
     tw_guard_leave(&guard);
@@ -106,8 +103,6 @@ tw_status tw_cuda_device_count(int *count)
     pthread_once(&driver.once, load);
     if (driver.device_count == 0)
         return tw_fail(TW_ERR_UNAVAILABLE, "%s", driver.failure);
-    if (driver.process != getpid())
-        return tw_fail(TW_ERR_UNAVAILABLE, "CUDA was started before a fork, and its driver does not survive one");
     *count = driver.device_count;
     return TW_OK;
 }

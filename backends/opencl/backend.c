@@ -1,8 +1,11 @@
 // The OpenCL backend: any device with OpenCL 1.2 and a compiler. OpenCL has no graphs, so the core replays them.
 #include "private.h"
 
+#include <dlpack/dlpack.h>
+
 const tw_backend tw_opencl_backend = {
     .name = "opencl",
+    .dlpack_device_type = kDLOpenCL,
     .device_count = tw_opencl_device_count,
     .device_describe = tw_opencl_device_describe,
     .device_open = tw_opencl_device_open,

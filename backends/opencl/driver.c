@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_PLATFORMS = 32, MAX_DEVICES = 128 };
 
@@ -15,7 +14,6 @@ tw_opencl_functions tw_cl;
 // Drivers are never unloaded: they leave threads and exit handlers behind.
 static struct {
     pthread_once_t once;
-    pid_t process;
     cl_device_id devices[MAX_DEVICES];
     int device_count;
     char failure[512]; // why there may be no device
@@ -201,7 +199,6 @@ static void load(void)
 {
     driver_start start;
     begin_start(&start);
-    driver.process = getpid();
     if (open_loader())
         list_devices();
     end_start(&start);
@@ -212,8 +209,6 @@ tw_status tw_opencl_devices(const cl_device_id **devices, int *count)
     pthread_once(&driver.once, load);
     if (driver.device_count == 0)
         return tw_fail(TW_ERR_UNAVAILABLE, "%s", driver.failure);
-    if (driver.process != getpid())
-        return tw_fail(TW_ERR_UNAVAILABLE, "OpenCL was started before a fork, and its drivers do not survive one");
     *devices = driver.devices;
     *count = driver.device_count;
     return TW_OK;
