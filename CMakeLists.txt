@@ -3,6 +3,7 @@ project(twill VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Kernels in plain C that run fast, safely and alike on CUDA, OpenCL and the CPU")
 
 option(TWILL_BUILD_TESTS "Build the tests, if Criterion is there" ${PROJECT_IS_TOP_LEVEL})
+option(TWILL_INSTALL "Install Twill with the project" ${PROJECT_IS_TOP_LEVEL})
 option(TWILL_WERROR "Make warnings in Twill's own source errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -36,15 +37,30 @@ target_link_libraries(twill_private INTERFACE Threads::Threads ${CMAKE_DL_LIBS} 
 add_library(twill_warnings INTERFACE)
 target_compile_options(twill_warnings INTERFACE -Wall -Wextra -Wconversion $<$<BOOL:${TWILL_WERROR}>:-Werror>)
 
+# The files that may define public functions are built twice. The static library's are hidden, so that two shared objects
+# can each have a copy of Twill in one process.
+set(twill_api_files "^core/(algorithms/|interop/)?[^/]+\\.c$")
+foreach(objects twill_objects twill_api twill_api_hidden)
+  add_library(${objects} OBJECT)
+  target_link_libraries(${objects} PUBLIC twill_private PRIVATE twill_warnings)
+  set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+endforeach()
+target_compile_definitions(twill_api_hidden PRIVATE TW_API=)
+set_target_properties(twill_api_hidden PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 # twill_add_folder(FOLDER) adds a folder's C files to the library. Those under device/ are embedded instead.
-add_library(twill_objects OBJECT)
 function(twill_add_folder folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${twill_SOURCE_DIR}" "${folder}/*.c" "${folder}/*.h")
   set(device ${sources})
   list(FILTER device INCLUDE REGEX "/device/")
   list(TRANSFORM device PREPEND "${twill_SOURCE_DIR}/")
   list(FILTER sources EXCLUDE REGEX "/device/")
+  set(api ${sources})
+  list(FILTER api INCLUDE REGEX "${twill_api_files}")
+  list(FILTER sources EXCLUDE REGEX "${twill_api_files}")
   target_sources(twill_objects PRIVATE ${sources})
+  target_sources(twill_api PRIVATE ${api})
+  target_sources(twill_api_hidden PRIVATE ${api})
   set(embedded ${embedded} ${device} PARENT_SCOPE)
 endfunction()
 
@@ -74,14 +90,13 @@ else()
 endif()
 
 twill_embed(twill_objects tw_embedded_files ${embedded})
-target_link_libraries(twill_objects PUBLIC twill_private PRIVATE twill_warnings)
-set_target_properties(twill_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 # The command and the tests link this one, which also gives them the private functions.
-add_library(twill_internal STATIC $<TARGET_OBJECTS:twill_objects>)
+add_library(twill_internal STATIC $<TARGET_OBJECTS:twill_objects> $<TARGET_OBJECTS:twill_api>)
 target_link_libraries(twill_internal PUBLIC twill_private)
 
 add_subdirectory(tools/twill)
+include(cmake/Libraries.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench EXCLUDE_FROM_ALL)

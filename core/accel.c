@@ -26,6 +26,7 @@ static void destroy_accel(tw_resource *resource)
     if (accel->service)
         tw_drop(&accel->service->resource);
     tw_accel_drop_programs(accel);
+    tw_accel_free_bundles(accel);
     if (accel->device)
         accel->backend->device_close(accel->device);
     pthread_mutex_destroy(&accel->pool.lock);

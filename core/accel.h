@@ -10,6 +10,8 @@
 
 enum { TW_NOTES_SIZE = 2048 };
 
+typedef struct tw_shipment tw_shipment; // see bundle.c
+
 struct tw_accel {
     tw_resource resource;
     const tw_backend *backend;
@@ -25,6 +27,7 @@ struct tw_accel {
     tw_stream *service; // for work that the user gave no stream for; whoever uses it waits for it
     pthread_mutex_t programs_lock;
     tw_program *programs;
+    _Atomic(tw_shipment *) shipments; // added to under programs_lock
 
     pthread_mutex_t streams_lock;
     tw_stream *streams; // all of them

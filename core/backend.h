@@ -42,6 +42,8 @@ typedef struct {
     bool zeroed; // memory_new knows that it is all zero, as fresh pages are
 } tw_memory;
 
+enum { TW_COMPILER_IDENTITY_SIZE = 2048 };
+
 // Bytes that the holder frees with free().
 typedef struct {
     void *data;
@@ -108,6 +110,10 @@ typedef struct {
 
     // Needs no device or driver. Fills in the target called `name`, or a typical one for NULL.
     tw_status (*target_named)(const char *name, tw_target *target);
+    // Optional, as a pair: the targets that a bundle has code for unless told otherwise, up to a NULL; and a target's
+    // place in an order in which a device runs the code for its own target and for all below it.
+    const char *const *bundle_targets;
+    int (*target_rank)(const char *name);
     // Optional, with `compile`: a backend without them loads from the code alone.
     // Describes the compiler that `compile` would use, for the cache's key, without running it. Fails if there is none.
     tw_status (*compiler_identity)(tw_device *device, char *identity, size_t size);

@@ -16,28 +16,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 enum { DEFAULT_MEGABYTES = 256, MAX_ENTRIES = 4096, KEY_DIGITS = 32, NAME_SIZE = 80 };
 
 static const char suffix[] = ".twill";
 
-static tw_hash hash_after(tw_hash earlier, const void *data, size_t size)
+tw_hash tw_cache_key(tw_hash code, const char *compiler)
 {
-    XXH128_hash_t own = XXH3_128bits(data, size);
-    uint64_t both[] = {earlier.words[0], earlier.words[1], own.low64, own.high64};
-    XXH128_hash_t joined = XXH3_128bits(both, sizeof both);
-    return (tw_hash){{joined.low64, joined.high64}};
-}
-
-tw_hash tw_code_hash(const tw_code *code, const char *backend, const char *target, const char *compiler)
-{
-    const char *const names[] = {tw_version(), backend, target, compiler};
-    tw_hash hash = {{(uint64_t)code->level, code->fast_math}};
-    for (size_t i = 0; i < TW_COUNT(names); i++)
-        hash = hash_after(hash, names[i], strlen(names[i]));
-    return hash_after(hash, code->text, code->text_size);
+    return tw_hash_string(tw_hash_string(code, compiler), tw_version());
 }
 
 // ---- The folder ----
@@ -119,11 +104,9 @@ static bool read_entry(int file, tw_hash key, tw_blob *entry)
         return false;
     entry->size = (size_t)about.st_size - sizeof stored;
     entry->data = malloc(entry->size);
-    if (entry->data && read_all(file, &stored, sizeof stored) && read_all(file, entry->data, entry->size)) {
-        tw_hash checksum = hash_after(key, entry->data, entry->size);
-        if (memcmp(&checksum, &stored, sizeof stored) == 0)
-            return true;
-    }
+    if (entry->data && read_all(file, &stored, sizeof stored) && read_all(file, entry->data, entry->size) &&
+        tw_same_hash(stored, tw_hash_bytes(key, entry->data, entry->size)))
+        return true;
     free(entry->data);
     return false;
 }
@@ -229,7 +212,7 @@ static void write_entry(int folder, tw_hash key, const tw_blob *entry)
     name_entry(key, name);
     snprintf(draft, sizeof draft, "%s.%d.%u", name, (int)getpid(), drafts++);
     int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    tw_hash checksum = hash_after(key, entry->data, entry->size);
+    tw_hash checksum = tw_hash_bytes(key, entry->data, entry->size);
     bool written =
         file >= 0 && write_all(file, &checksum, sizeof checksum) && write_all(file, entry->data, entry->size);
     if (!written || renameat(folder, draft, folder, name) != 0) {

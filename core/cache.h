@@ -2,14 +2,11 @@
 // wrong is a miss, which TWILL_LOG explains.
 #pragma once
 
+#include "hash.h"
 #include "private.h"
 
-typedef struct {
-    uint64_t words[2];
-} tw_hash;
-
-// Stands for everything that decides what a compiler makes of `code`.
-tw_hash tw_code_hash(const tw_code *code, const char *backend, const char *target, const char *compiler);
+// For the code with that hash, and the compiler with that identity.
+tw_hash tw_cache_key(tw_hash code, const char *compiler);
 
 // False on a miss. The caller frees the entry's data.
 bool tw_cache_load(tw_hash key, tw_blob *entry);

@@ -1,8 +1,9 @@
 // Copies and fills within one accelerator. None of them needs a compiler, though a device that has one is faster.
 #include "copy.h"
 
-#include "command.h"
-#include "value.h"
+#include "bundle_format.h"
+#include "element.h"
+#include "work.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,12 +12,12 @@
 enum { FEW_RUNS = 32 }; // up to here, a driver's copies cost less than compiling a kernel
 
 // The walk over two views of one shape, with dimensions merged wherever both views allow it.
-static tw_copy_command plan_copy(const tw_region *to, const tw_region *from)
+static tw_copy_work plan_copy(const tw_region *to, const tw_region *from)
 {
-    tw_copy_command copy = {&to->storage->memory,
-                            &from->storage->memory,
-                            {.to_offset = to->view.offset, .from_offset = from->view.offset},
-                            to->view.element.size};
+    tw_copy_work copy = {&to->storage->memory,
+                         &from->storage->memory,
+                         {.to_offset = to->view.offset, .from_offset = from->view.offset},
+                         to->view.element.size};
     tw_walk *walk = &copy.walk;
     for (int64_t d = to->view.rank - 1; d >= 0; d--) {
         tw_walk_dim dim = {to->view.shape[d], to->view.strides[d], from->view.strides[d]};
@@ -35,7 +36,7 @@ static tw_copy_command plan_copy(const tw_region *to, const tw_region *from)
 }
 
 // The widest word, up to 8 bytes, to which every run of a copy is aligned.
-static int64_t widest_word(const tw_copy_command *copy)
+static int64_t widest_word(const tw_copy_work *copy)
 {
     const tw_walk *walk = &copy->walk;
     int64_t bits =
@@ -54,8 +55,7 @@ static tw_view all_words(const tw_region *region, int64_t word)
                      .strides = {word}};
 }
 
-static tw_status copy_by_kernel(tw_stream *stream, const tw_copy_command *copy, const tw_region *to,
-                                const tw_region *from)
+static tw_status copy_by_kernel(tw_stream *stream, const tw_copy_work *copy, const tw_region *to, const tw_region *from)
 {
     int64_t word = widest_word(copy);
     tw_walk walk = {.to_offset = copy->walk.to_offset / word, .from_offset = copy->walk.from_offset / word};
@@ -64,7 +64,7 @@ static tw_status copy_by_kernel(tw_stream *stream, const tw_copy_command *copy, 
     for (const tw_walk_dim *dim = copy->walk.dims; dim < copy->walk.dims + copy->walk.rank; dim++)
         walk.dims[walk.rank++] = (tw_walk_dim){dim->length, dim->to_stride / word, dim->from_stride / word};
 
-    tw_program *program = tw_accel_program(stream->accel, "core/device/copy.c", NULL);
+    tw_program *program = tw_accel_program(stream->accel, TW_COPY_PATH, NULL);
     if (!program)
         return tw_failed();
     char name[] = "copy_N";
@@ -76,16 +76,16 @@ static tw_status copy_by_kernel(tw_stream *stream, const tw_copy_command *copy, 
 // The regions have one shape and do not overlap.
 static tw_status copy_apart(tw_stream *stream, const tw_region *to, const tw_region *from)
 {
-    tw_command command = {TW_COMMAND_COPY, .copy = plan_copy(to, from)};
-    if (!stream->accel->traits.host_memory && tw_view_size(&to->view) / command.copy.run > FEW_RUNS) {
+    tw_work work = {TW_WORK_COPY, .copy = plan_copy(to, from)};
+    if (!stream->accel->traits.host_memory && tw_view_size(&to->view) / work.copy.run > FEW_RUNS) {
         tw_failure earlier;
         tw_failure_save(&earlier);
-        tw_status status = copy_by_kernel(stream, &command.copy, to, from);
+        tw_status status = copy_by_kernel(stream, &work.copy, to, from);
         if (status != TW_ERR_UNAVAILABLE)
             return status;
         tw_failure_restore(&earlier);
     }
-    return tw_command_submit_on(stream, &command, to->storage, from->storage);
+    return tw_work_submit_on(stream, &work, to->storage, from->storage);
 }
 
 // Two buffers may wrap the same memory.
@@ -177,13 +177,13 @@ static tw_status fill_by_doubling(tw_stream *stream, const tw_region *to, const 
     size_t size = tw_view_size(&to->view);
     const tw_memory *memory = &to->storage->memory;
     int64_t start = to->view.offset;
-    tw_command command = {TW_COMMAND_COPY,
-                          .copy = {memory, &cell->storage->memory, {.to_offset = start}, to->view.element.size}};
-    TW_TRY(tw_command_submit_on(stream, &command, to->storage, cell->storage));
-    for (size_t done = command.copy.run; done < size; done += command.copy.run) {
+    tw_work work = {TW_WORK_COPY,
+                    .copy = {memory, &cell->storage->memory, {.to_offset = start}, to->view.element.size}};
+    TW_TRY(tw_work_submit_on(stream, &work, to->storage, cell->storage));
+    for (size_t done = work.copy.run; done < size; done += work.copy.run) {
         tw_walk walk = {.to_offset = start + (int64_t)done, .from_offset = start};
-        command.copy = (tw_copy_command){memory, memory, walk, done < size - done ? done : size - done};
-        TW_TRY(tw_command_submit_on(stream, &command, to->storage, to->storage));
+        work.copy = (tw_copy_work){memory, memory, walk, done < size - done ? done : size - done};
+        TW_TRY(tw_work_submit_on(stream, &work, to->storage, to->storage));
     }
     return TW_OK;
 }
@@ -220,7 +220,7 @@ static tw_status fill_with(tw_stream *stream, const tw_region *to, const tw_arg 
     tw_element element = to->view.element;
     char scalar[sizeof(uint64_t)];
     bool is_struct = element.kind == TW_ELEMENT_STRUCT;
-    if (is_struct ? !tw_is_struct_of(value, element) : !tw_value_store(value, element, scalar))
+    if (is_struct ? !tw_is_struct_of(value, element) : !tw_element_store(value, element, scalar))
         return tw_fail(TW_ERR_ARGUMENT, "tw_fill: the view wants %s, got %s", tw_element_phrase(element).text,
                        tw_arg_phrase(value).text);
     return fill_region(stream, to, is_struct ? value->as.record.data : scalar);

@@ -32,7 +32,7 @@ void tw_graph_hold(tw_graph *graph, tw_resource *resource)
 }
 
 // One allocation holds the argument block and then the views.
-static tw_status keep_arguments(tw_graph *graph, tw_launch_command *launch)
+static tw_status keep_arguments(tw_graph *graph, tw_launch_work *launch)
 {
     TW_TRY(RESERVE(graph->origins, 1));
     tw_dispatch *dispatch = &launch->dispatch;
@@ -50,14 +50,14 @@ static tw_status keep_arguments(tw_graph *graph, tw_launch_command *launch)
     return TW_OK;
 }
 
-tw_status tw_graph_append(tw_graph *graph, const tw_command *command)
+tw_status tw_graph_append(tw_graph *graph, const tw_work *work)
 {
-    TW_TRY(RESERVE(graph->commands, 1));
-    tw_command *copy = &graph->commands.items[graph->commands.count];
-    *copy = *command;
-    if (copy->kind == TW_COMMAND_LAUNCH)
+    TW_TRY(RESERVE(graph->steps, 1));
+    tw_work *copy = &graph->steps.items[graph->steps.count];
+    *copy = *work;
+    if (copy->kind == TW_WORK_LAUNCH)
         TW_TRY(keep_arguments(graph, &copy->launch));
-    graph->commands.count++;
+    graph->steps.count++;
     return TW_OK;
 }
 
@@ -67,12 +67,12 @@ static void destroy_graph(tw_resource *resource)
     tw_accel *accel = graph->accel;
     for (size_t i = 0; i < graph->replay_count; i++)
         accel->backend->replay_free(accel->device, graph->replays[i].replay);
-    for (size_t i = 0; i < graph->commands.count; i++)
-        if (graph->commands.items[i].kind == TW_COMMAND_LAUNCH)
-            free(graph->commands.items[i].launch.dispatch.args);
+    for (size_t i = 0; i < graph->steps.count; i++)
+        if (graph->steps.items[i].kind == TW_WORK_LAUNCH)
+            free(graph->steps.items[i].launch.dispatch.args);
     for (size_t i = 0; i < graph->holds.count; i++)
         tw_drop(graph->holds.items[i]);
-    free(graph->commands.items);
+    free(graph->steps.items);
     free(graph->origins.items);
     free(graph->holds.items);
     pthread_mutex_destroy(&graph->replays_lock);
@@ -110,14 +110,14 @@ tw_graph *tw_graph_end(tw_stream *stream)
 
 // ---- Launching ----
 
-static tw_status run_commands(tw_stream *stream, const tw_graph *graph)
+static tw_status run_steps(tw_stream *stream, const tw_graph *graph)
 {
     _Alignas(TW_BLOCK_ALIGNMENT) char block[TW_ABI_MAX_ARGS_SIZE]; // other streams may be running the graph too
-    for (size_t i = 0; i < graph->commands.count; i++) {
-        tw_command command = graph->commands.items[i];
-        if (command.kind == TW_COMMAND_LAUNCH)
-            command.launch.dispatch.args = memcpy(block, command.launch.dispatch.args, command.launch.args_size);
-        TW_TRY(tw_command_run(stream, &command));
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        tw_work work = graph->steps.items[i];
+        if (work.kind == TW_WORK_LAUNCH)
+            work.launch.dispatch.args = memcpy(block, work.launch.dispatch.args, work.launch.args_size);
+        TW_TRY(tw_work_run(stream, &work));
     }
     return TW_OK;
 }
@@ -126,7 +126,7 @@ static tw_status build_replay(tw_stream *stream, const tw_graph *graph, tw_repla
 {
     const tw_backend *backend = stream->backend;
     TW_TRY(backend->replay_begin(stream->queue));
-    tw_status status = run_commands(stream, graph);
+    tw_status status = run_steps(stream, graph);
     if (status == TW_OK && graph->origins.count > 0)
         status = tw_reports_fence(stream); // every replay has the same tickets
     if (status == TW_OK)
@@ -144,7 +144,7 @@ static tw_status launch_replay(tw_stream *stream, tw_graph *graph)
     while (i < graph->replay_count && graph->replays[i].block_name != stream->reports.block_name)
         i++;
     if (i == TW_MAX_REPLAYS)
-        return run_commands(stream, graph);
+        return run_steps(stream, graph);
     if (i == graph->replay_count) {
         TW_TRY(build_replay(stream, graph, &graph->replays[i].replay));
         graph->replays[graph->replay_count++].block_name = stream->reports.block_name;
@@ -156,13 +156,13 @@ static tw_status launch_graph(tw_stream *stream, tw_graph *graph)
 {
     if (graph->accel != stream->accel)
         return tw_fail(TW_ERR_ARGUMENT, "tw_graph_launch: the graph belongs to another accelerator than the stream");
-    if (graph->commands.count == 0)
+    if (graph->steps.count == 0)
         return TW_OK;
     TW_TRY(tw_holds_reserve(stream, 1));
     tw_hold(stream, &graph->resource);
     if (stream->recording) {
-        for (size_t i = 0; i < graph->commands.count; i++)
-            TW_TRY(tw_graph_append(stream->recording, &graph->commands.items[i]));
+        for (size_t i = 0; i < graph->steps.count; i++)
+            TW_TRY(tw_graph_append(stream->recording, &graph->steps.items[i]));
         return TW_OK;
     }
     TW_TRY(tw_reports_prepare(stream, graph->prints));
@@ -170,7 +170,7 @@ static tw_status launch_graph(tw_stream *stream, tw_graph *graph)
         tw_reports_watch_replay(&stream->reports, &graph->resource, graph->origins.items, graph->origins.count);
     // Print records are told apart by their tickets, and the host does strided copies of its own memory.
     if (!stream->backend->replay_begin || graph->prints || stream->accel->traits.host_memory)
-        return run_commands(stream, graph);
+        return run_steps(stream, graph);
     pthread_mutex_lock(&graph->replays_lock);
     tw_status status = launch_replay(stream, graph);
     pthread_mutex_unlock(&graph->replays_lock);

@@ -1,7 +1,7 @@
-// A graph: a list of commands with references on what they use. Once its recording has ended, it is thread-safe.
+// A graph: a list of steps with references on what they use. Once its recording has ended, it is thread-safe.
 #pragma once
 
-#include "command.h"
+#include "work.h"
 
 enum { TW_MAX_REPLAYS = 8 };
 
@@ -14,7 +14,7 @@ typedef struct {
 struct tw_graph {
     tw_resource resource;
     tw_accel *accel;
-    TW_LIST(tw_command) commands;
+    TW_LIST(tw_work) steps;
     TW_LIST(tw_origin) origins; // of the launches that report, in order
     TW_LIST(tw_resource *) holds;
     bool prints;
@@ -24,8 +24,8 @@ struct tw_graph {
     size_t replay_count;
 };
 
-// Copies a command, and the arguments of a launch.
-tw_status tw_graph_append(tw_graph *graph, const tw_command *command);
+// Copies a piece of work, and the arguments of a launch.
+tw_status tw_graph_append(tw_graph *graph, const tw_work *work);
 
 // See tw_holds_reserve and tw_hold_taking.
 tw_status tw_graph_reserve_holds(tw_graph *graph, size_t count);

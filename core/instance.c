@@ -1,12 +1,16 @@
 // Finding, and making on first use, the plan for a launch's specialised values and the variant for its facts.
 #include "program.h"
 
+#include "element.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 // The rows of tw_instance.facts.
 enum {
+    ROW_EMPTY,
     ROW_PROVED,   // of the launch that has the kernel's lock
     ROW_BUILDING, // of the launch that has its build_lock
     ROW_CHOICES,
@@ -115,6 +119,7 @@ static tw_instance *new_instance(tw_kernel *kernel, const void *args)
     instance->plan = plan;
     instance->info = info;
     tw_specialized_values(kernel->signature, args, instance->values);
+    instance->subject = tw_bundle_subject(kernel->program->identity, kernel->signature, args);
     tw_retain(&kernel->program->resource);
     return instance;
 }
@@ -196,36 +201,80 @@ static const tw_variant *best_existing(const tw_instance *instance, const uint64
     return best;
 }
 
-// NULL `facts` are the empty set.
-static const tw_variant *add_variant(tw_instance *instance, const uint64_t *facts)
+static const tw_variant *add_variant(tw_instance *instance, const uint64_t *facts, const tw_bundle_entry *entry)
 {
     uint64_t *own = row(instance, ROW_VARIANTS + instance->variant_count);
-    if (facts)
-        memcpy(own, facts, row_size(instance));
-    else
-        memset(own, 0, row_size(instance));
+    memcpy(own, facts, row_size(instance));
     tw_variant *variant = &instance->variants[instance->variant_count];
     *variant = (tw_variant){.facts = own};
-    if (tw_variant_load(instance->kernel->program->accel, instance->plan, variant) != TW_OK)
+    if (tw_variant_load(instance->kernel->program->accel, instance->plan, entry, variant) != TW_OK)
         return NULL;
     instance->variant_count++;
+    return variant;
+}
+
+// Adds to the failure for want of a compiler what would put the kernel in its bundle.
+static void advise_bundling(const tw_instance *instance)
+{
+    const tw_signature *kernel = instance->kernel->signature;
+    char values[512] = "";
+    for (size_t i = 0, v = 0, used = 0; i < kernel->param_count && used < sizeof values; i++)
+        if (kernel->params[i].specialized)
+            used += (size_t)snprintf(
+                values + used, sizeof values - used, " %s=%s", kernel->params[i].name,
+                tw_scalar_phrase(tw_layout_element(kernel->params[i].layout), instance->values[v++]).text);
+    const char *target = instance->kernel->program->accel->traits.target.name;
+    tw_fail(TW_ERR_UNAVAILABLE,
+            "the bundle has no code for kernel '%s'%s%s that runs on %s: add%s%s to 'twill compile'. Without that, %s",
+            kernel->name, *values ? " with" : "", values, target, *values ? "" : " --target ",
+            *values ? values : target, tw_last_error()->message);
+}
+
+static const tw_variant *compile_variant(tw_instance *instance, const uint64_t *facts, const tw_variant *existing)
+{
+    const tw_variant *exact = add_variant(instance, facts, NULL);
+    if (exact || tw_failed() != TW_ERR_UNAVAILABLE)
+        return exact;
+    if (!existing && instance->kernel->program->from_bundle)
+        advise_bundling(instance);
+    return existing;
+}
+
+// A bundle's code is taken even where a compiler could do better, so that a program acts alike with one and without.
+static const tw_variant *take_bundled(tw_instance *instance, const uint64_t *facts, const tw_variant *existing,
+                                      const tw_bundle_entry *entry)
+{
+    size_t words = instance->info->fact_words;
+    if (existing && tw_facts_used(existing->facts, facts, words) >= tw_facts_used(entry->facts, facts, words))
+        return existing;
+    const tw_variant *variant = add_variant(instance, entry->facts, entry);
+    if (variant)
+        return variant;
+    tw_failure cause;
+    tw_failure_save(&cause);
+    tw_log("%s", cause.message);
+    variant = compile_variant(instance, facts, existing);
+    tw_failure_restore(&cause);
     return variant;
 }
 
 static const tw_variant *choose_variant(tw_instance *instance, const uint64_t *facts)
 {
     const tw_variant *existing = best_existing(instance, facts);
-    if (existing && memcmp(existing->facts, facts, row_size(instance)) == 0)
+    bool is_full = instance->variant_count >= TW_MAX_VARIANTS;
+    if (existing && (is_full || memcmp(existing->facts, facts, row_size(instance)) == 0))
         return existing;
-    if (instance->variant_count >= TW_MAX_VARIANTS)
-        return existing ? existing : add_variant(instance, NULL);
+    if (is_full)
+        facts = row(instance, ROW_EMPTY);
+    const tw_bundle_entry *entry =
+        tw_bundle_find(instance->kernel->program->accel, instance->subject, facts, instance->info->fact_words);
     tw_failure earlier;
     tw_failure_save(&earlier);
-    const tw_variant *exact = add_variant(instance, facts);
-    if (exact || !existing || tw_failed() != TW_ERR_UNAVAILABLE)
-        return exact;
-    tw_failure_restore(&earlier);
-    return existing;
+    const tw_variant *variant =
+        entry ? take_bundled(instance, facts, existing, entry) : compile_variant(instance, facts, existing);
+    if (variant)
+        tw_failure_restore(&earlier);
+    return variant;
 }
 
 const tw_variant *tw_variant_get(tw_instance *instance, const void *args)

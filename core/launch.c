@@ -2,7 +2,7 @@
 //
 // With the variant at hand, all of it runs under the stream's lock and allocates nothing. Otherwise the lock is let go
 // while the compiler works, so that other threads can use the stream, and the launch starts again.
-#include "arguments.h"
+#include "pack.h"
 #include "program.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ typedef struct {
     tw_grid grid;
     const tw_arg *args;
     size_t count;
-    tw_arguments *packed;
+    tw_packed *packed;
     tw_instance *instance;
     const tw_variant *variant;
 } launch;
@@ -46,7 +46,7 @@ static tw_status pack(launch *l)
     if ((l->grid.size[0] | l->grid.size[1] | l->grid.size[2]) < 0)
         return refuse_grid(l, "has a negative size");
     TW_TRY(tw_holds_reserve(l->stream, l->kernel->signature->param_count + 1));
-    TW_TRY(tw_arguments_pack(l->stream, l->kernel->signature, l->args, l->count, l->packed));
+    TW_TRY(tw_pack_arguments(l->stream, l->kernel->signature, l->args, l->count, l->packed));
     memcpy(l->packed->block + offsetof(tw_abi_header, size), l->grid.size, sizeof l->grid.size);
     return TW_OK;
 }
@@ -89,9 +89,9 @@ static tw_status submit(const launch *l)
     const tw_code *code = l->variant->code;
     const tw_plan_info *plan = l->instance->info;
     const int64_t *size = l->grid.size;
-    tw_command command; // an initialiser would also clear the rest of the union
-    command.kind = TW_COMMAND_LAUNCH;
-    command.launch = (tw_launch_command){
+    tw_work work; // an initialiser would also clear the rest of the union
+    work.kind = TW_WORK_LAUNCH;
+    work.launch = (tw_launch_work){
         .dispatch = {.module = l->variant->module,
                      .code = code,
                      .args = l->packed->block,
@@ -104,10 +104,10 @@ static tw_status submit(const launch *l)
         .origin = {.plan = plan, .width = INT64_MAX, .height = 1}, // so all grids of one row have the same origin
         .plan = &l->instance->resource};
     if (code->reports && (size[1] > 1 || size[2] > 1 || plan->group[1] > 1 || plan->group[2] > 1)) {
-        command.launch.origin.width = pieces(size[0], plan->group[0]) * plan->group[0];
-        command.launch.origin.height = pieces(size[1], plan->group[1]) * plan->group[1];
+        work.launch.origin.width = pieces(size[0], plan->group[0]) * plan->group[0];
+        work.launch.origin.height = pieces(size[1], plan->group[1]) * plan->group[1];
     }
-    return tw_command_submit(l->stream, &command);
+    return tw_work_submit(l->stream, &work);
 }
 
 static tw_status compile_and_submit(launch *l)
@@ -132,7 +132,7 @@ tw_status tw_launch_args(tw_stream *stream, tw_kernel *kernel, tw_grid grid, con
 {
     if (!tw_usable(stream, "tw_launch", "stream") || !tw_usable(kernel, "tw_launch", "kernel"))
         return tw_failed();
-    tw_arguments packed;
+    tw_packed packed;
     launch l = {stream, kernel, grid, args, count, &packed, NULL, NULL};
     pthread_mutex_lock(&stream->lock);
     tw_status status = pack(&l);
@@ -156,7 +156,7 @@ tw_status tw_kernel_pack(tw_kernel *kernel, tw_grid grid, const tw_arg *args, si
 {
     if (!tw_usable(kernel, __func__, "kernel"))
         return tw_failed();
-    tw_arguments packed;
+    tw_packed packed;
     launch l = {kernel->program->accel->service, kernel, grid, args, count, &packed, NULL, NULL};
     pthread_mutex_lock(&l.stream->lock);
     tw_status status = pack(&l), settled = tw_stream_settle(l.stream);
@@ -177,7 +177,7 @@ tw_status tw_kernel_geometry(tw_kernel *kernel, const tw_arg *args, size_t count
         return tw_failed();
     const tw_signature *signature = kernel->signature;
     TW_TRY(tw_check_argument_count(signature, args, count));
-    tw_arguments packed;
+    tw_packed packed;
     memset(packed.block, 0, signature->args_size);
     for (size_t i = 0; i < count; i++)
         if (signature->params[i].specialized)

@@ -1,4 +1,4 @@
-// From a plan and its facts to a loaded module, by way of the cache or the backend's compiler.
+// From a plan and its facts to a loaded module, by way of a bundle, the cache or the backend's compiler.
 #include "cache.h"
 #include "program.h"
 
@@ -38,9 +38,9 @@ static tw_status load_code(tw_accel *accel, tw_variant *variant)
     if (!backend->compile)
         return backend->module_load(accel->device, code, &binary, &variant->module);
 
-    char compiler[2048] = "";
+    char compiler[TW_COMPILER_IDENTITY_SIZE] = "";
     TW_TRY(backend->compiler_identity(accel->device, compiler, sizeof compiler));
-    tw_hash key = tw_code_hash(code, backend->name, accel->traits.target.name, compiler);
+    tw_hash key = tw_cache_key(tw_hash_code(code, backend->name, accel->traits.target.name), compiler);
     if (load_cached(accel, key, variant))
         return TW_OK;
 
@@ -55,13 +55,29 @@ static tw_status load_code(tw_accel *accel, tw_variant *variant)
     return status;
 }
 
-tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, tw_variant *variant)
+static tw_status load_bundled(tw_accel *accel, const tw_bundle_entry *entry, tw_variant *variant)
 {
+    const char *name = variant->code->plan->signature->name;
+    if (!tw_same_hash(entry->code, tw_hash_code(variant->code, accel->backend->name, entry->target)))
+        return tw_fail(TW_ERR_UNAVAILABLE,
+                       "the bundle's code for kernel '%s' is from another build of Twill; make the "
+                       "bundle again with this one's 'twill compile'",
+                       name);
+    TW_TRY(accel->backend->module_load(accel->device, variant->code, &entry->binary, &variant->module));
+    tw_log("loaded kernel '%s' for %s from a bundle, as %s", name, accel->info.selector, entry->target);
+    return TW_OK;
+}
+
+tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, const tw_bundle_entry *entry, tw_variant *variant)
+{
+    tw_target target = accel->traits.target;
+    if (entry)
+        TW_TRY(accel->backend->target_named(entry->target, &target));
     tw_problem problem;
-    variant->code = tw_code_new(plan, variant->facts, &accel->traits.target, &problem);
+    variant->code = tw_code_new(plan, variant->facts, &target, &problem);
     if (!variant->code)
         return tw_fail_problem(&problem);
-    tw_status status = load_code(accel, variant);
+    tw_status status = entry ? load_bundled(accel, entry, variant) : load_code(accel, variant);
     if (status != TW_OK)
         tw_code_free(variant->code);
     return status;

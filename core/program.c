@@ -24,7 +24,6 @@ static void destroy_program(tw_resource *resource)
     tw_unit_free(program->unit);
     if (!resource->borrowed)
         tw_drop(&program->accel->resource);
-    free(program->key);
     free(program);
 }
 
@@ -149,53 +148,29 @@ tw_unit *tw_unit_embedded(const char *path, const char *const *options)
     return unit;
 }
 
-// A key is the path and each option, each with its zero byte, and then an empty string.
-static char *make_key(const char *path, const char *const *options)
+tw_hash tw_own_program_identity(const char *path, const char *const *options)
 {
-    size_t size = strlen(path) + 2;
-    for (size_t i = 0; options && options[i]; i++)
-        size += strlen(options[i]) + 1;
-    char *key = calloc(size, 1), *end = key ? stpcpy(key, path) : NULL;
-    for (size_t i = 0; key && options && options[i]; i++)
-        end = stpcpy(end + 1, options[i]);
-    return key;
-}
-
-static bool key_matches(const char *key, const char *path, const char *const *options)
-{
-    for (const char *part = path; part; part = options ? *options++ : NULL) {
-        if (!*key || strcmp(key, part) != 0)
-            return false;
-        key += strlen(key) + 1;
-    }
-    return !*key;
-}
-
-static tw_program *add_own_program(tw_accel *accel, const char *path, const char *const *options)
-{
-    char *key = make_key(path, options);
-    if (!key) {
-        tw_fail_no_memory();
-        return NULL;
-    }
-    tw_program *program = new_program(accel, tw_unit_embedded(path, options), true);
-    if (!program) {
-        free(key);
-        return NULL;
-    }
-    program->key = key;
-    program->next = accel->programs;
-    return accel->programs = program;
+    tw_hash identity = tw_hash_string((tw_hash){{0}}, path);
+    for (; options && *options; options++)
+        identity = tw_hash_string(identity, *options);
+    return identity;
 }
 
 tw_program *tw_accel_program(tw_accel *accel, const char *path, const char *const *options)
 {
+    tw_hash identity = tw_own_program_identity(path, options);
     pthread_mutex_lock(&accel->programs_lock);
     tw_program *program = accel->programs;
-    while (program && !key_matches(program->key, path, options))
+    while (program && !tw_same_hash(program->identity, identity))
         program = program->next;
-    if (!program)
-        program = add_own_program(accel, path, options);
+    if (!program) {
+        program = new_program(accel, tw_unit_embedded(path, options), true);
+        if (program) {
+            program->identity = identity;
+            program->next = accel->programs;
+            accel->programs = program;
+        }
+    }
     pthread_mutex_unlock(&accel->programs_lock);
     return program;
 }

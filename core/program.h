@@ -6,6 +6,7 @@
 #pragma once
 
 #include "accel.h"
+#include "bundle.h"
 
 enum { TW_MAX_INSTANCES = 256, TW_MAX_VARIANTS = 12, TW_MAX_CHOICES = 32 };
 
@@ -23,6 +24,7 @@ struct tw_instance {
     tw_plan *plan;
     const tw_plan_info *info;
     uint64_t values[TW_MAX_ARGS]; // of the specialised parameters, in order
+    tw_hash subject;              // see tw_bundle_subject
 
     // Under the kernel's build_lock. The variant that assumes nothing does not count toward the limit.
     tw_variant variants[TW_MAX_VARIANTS + 1];
@@ -50,17 +52,14 @@ struct tw_program {
     tw_resource resource;
     tw_accel *accel;
     tw_unit *unit;
-    // Of one of the library's own programs: the accelerator's next, and its path and options.
-    tw_program *next;
-    char *key;
+    tw_program *next; // of the accelerator's own programs
+    tw_hash identity; // by which bundles know it; zero unless it is the library's own or from a bundle
+    bool from_bundle;
     size_t kernel_count;
     tw_kernel kernels[];
 };
 
 // ---- program.c ----
-
-// Parses an embedded file, which may include the others.
-tw_unit *tw_unit_embedded(const char *path, const char *const *options);
 
 void tw_accel_drop_programs(tw_accel *accel);
 
@@ -87,6 +86,6 @@ void tw_instances_drop(tw_instance **link);
 
 // ---- module.c ----
 
-// Makes and loads the code of a plan under `variant->facts`, from the cache if it is there.
-// TW_ERR_UNAVAILABLE means that it needs a compiler, and there is none.
-tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, tw_variant *variant);
+// Makes and loads the code of a plan under `variant->facts`: from a bundle's entry for those, unless that is NULL, or
+// else from the cache or the compiler. TW_ERR_UNAVAILABLE means that it needs a compiler, and there is none.
+tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, const tw_bundle_entry *entry, tw_variant *variant);

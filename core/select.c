@@ -15,7 +15,7 @@ typedef struct {
 static tw_status run_probe(tw_accel *accel)
 {
     enum { QUESTION = 41 };
-    tw_program *program = tw_accel_program(accel, "core/device/probe.c", NULL);
+    tw_program *program = tw_accel_program(accel, TW_PROBE_PATH, NULL);
     tw_buffer *cell = program ? tw_buffer_new(accel, int32_t, 1) : NULL;
     if (!cell)
         return tw_failed();
@@ -29,11 +29,12 @@ static tw_status run_probe(tw_accel *accel)
     return status;
 }
 
-// Opens a device only if it can compile and run a kernel.
-static tw_accel *open_working(const tw_backend *backend, int index)
+// With `trial`, it opens a device only if that can compile, or find in the bundle, a kernel and run it.
+static tw_accel *open_device(const search *search, const tw_backend *backend, int index, bool trial)
 {
     tw_accel *accel = tw_accel_open_on(backend, index);
-    if (!accel || run_probe(accel) == TW_OK)
+    if (!accel || ((!search->bundle || tw_accel_add_bundle(accel, search->bundle) == TW_OK) &&
+                   (!trial || run_probe(accel) == TW_OK)))
         return accel;
     tw_release(accel);
     return NULL;
@@ -51,7 +52,7 @@ static tw_accel *open_first_gpu(search *search, const tw_backend *backend)
         tw_status status = backend->device_describe(i, &traits);
         if (status == TW_OK && !traits.is_gpu)
             status = tw_fail(TW_ERR_UNAVAILABLE, "%s is not a GPU", traits.name);
-        tw_accel *accel = status == TW_OK ? open_working(backend, i) : NULL;
+        tw_accel *accel = status == TW_OK ? open_device(search, backend, i, true) : NULL;
         if (accel)
             return accel;
         char selector[32];
@@ -69,7 +70,7 @@ static tw_accel *open_default(search *search)
         if (accel)
             return accel;
     }
-    return tw_accel_open_on(*backend, 0);
+    return open_device(search, *backend, 0, false);
 }
 
 typedef struct {
@@ -116,9 +117,7 @@ static tw_accel *open_listed(search *search, const char *selector, const char *o
     for (const char *cursor = selector; read_choice(&cursor, &choice); cursor++) {
         bool is_last = !*cursor; // with nothing to fall back on, a trial would only cost time
         const tw_backend *backend = tw_backend_named(choice.backend);
-        tw_accel *accel = NULL;
-        if (backend)
-            accel = is_last ? tw_accel_open_on(backend, choice.index) : open_working(backend, choice.index);
+        tw_accel *accel = backend ? open_device(search, backend, choice.index, !is_last) : NULL;
         if (accel)
             return accel;
         tw_note_failure(search->passed_over, sizeof search->passed_over, choice.text);

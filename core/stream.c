@@ -1,8 +1,8 @@
 // Making streams, waiting for them and ending them.
 #include "stream.h"
 
-#include "command.h"
 #include "graph.h"
+#include "work.h"
 
 #include <stdlib.h>
 
@@ -140,6 +140,6 @@ tw_status tw_stream_examine(tw_stream *stream, tw_finding_sink sink)
 tw_status tw_stream_fill(tw_stream *stream, tw_storage *to, size_t offset, size_t size, uint64_t pattern,
                          size_t pattern_size)
 {
-    tw_command command = {TW_COMMAND_FILL, .fill = {&to->memory, offset, size, pattern, pattern_size}};
-    return tw_command_submit_on(stream, &command, to, to);
+    tw_work work = {TW_WORK_FILL, .fill = {&to->memory, offset, size, pattern, pattern_size}};
+    return tw_work_submit_on(stream, &work, to, to);
 }

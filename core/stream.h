@@ -13,7 +13,7 @@ struct tw_stream {
 
     pthread_mutex_t lock;
     tw_queue *queue;
-    tw_graph *recording;      // takes the stream's commands, between tw_graph_begin and tw_graph_end
+    tw_graph *recording;      // takes the stream's work, between tw_graph_begin and tw_graph_end
     tw_finding_sink findings; // see tw_stream_examine
     tw_holds holds;
     tw_reports reports;

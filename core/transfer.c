@@ -1,7 +1,7 @@
 // Transfers: between the host and a view, and between two views. Backends move dense bytes, so a strided view goes
 // through scratch memory on its own device.
 #include "copy.h"
-#include "value.h"
+#include "element.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "view.h"
 
 #include "buffer.h"
-#include "value.h"
+#include "element.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -8,8 +8,8 @@
 // The best target that this processor runs, or the lesser one that TWILL_CPU names.
 tw_status tw_cpu_target_here(tw_target *target);
 tw_status tw_cpu_target_named(const char *name, tw_target *target);
-// Whether this processor runs code for the target called `name`.
-bool tw_cpu_runs(const char *name);
+extern const char *const tw_cpu_bundle_targets[];
+int tw_cpu_target_rank(const char *name);
 // What a C compiler needs to hear of the target, ended by NULL.
 const char *const *tw_cpu_target_flags(const tw_target *target);
 void tw_cpu_processor_name(char *name, size_t size);

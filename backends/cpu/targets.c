@@ -36,6 +36,8 @@ static const char set_names[] = "avx512, avx2, sse2 and generic";
 
 #if defined(__x86_64__)
 
+const char *const tw_cpu_bundle_targets[] = {"sse2", "avx2", "avx512", NULL};
+
 // Every processor with the first four has lzcnt and popcnt.
 static instruction_set best_set(void)
 {
@@ -60,6 +62,8 @@ static void read_brand(char *brand)
 }
 
 #else
+
+const char *const tw_cpu_bundle_targets[] = {"generic", NULL};
 
 static instruction_set best_set(void)
 {
@@ -105,9 +109,9 @@ static tw_target target_of(instruction_set set)
     return target;
 }
 
-bool tw_cpu_runs(const char *name)
+int tw_cpu_target_rank(const char *name)
 {
-    return find_set(name) <= best_set();
+    return (int)find_set(name);
 }
 
 tw_status tw_cpu_target_here(tw_target *target)

@@ -1,6 +1,6 @@
 // Views as DLPack tensors, and the reverse.
 #include "buffer.h"
-#include "value.h"
+#include "element.h"
 
 #include <dlpack/dlpack.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Kernels in a vendor's own language: loading them, and checking a launch against what the driver tells of them.
+#include "element.h"
 #include "stream.h"
-#include "value.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -151,7 +151,7 @@ static tw_status pass_value(launch *l, size_t index, const tw_arg *arg)
     } else {
         tw_element type = scalar_type(param, arg);
         l->args[index] = (tw_native_arg){.value = &l->scalars[index], .size = type.size};
-        fits &= type.kind != TW_ELEMENT_VOID && tw_value_store(arg, type, &l->scalars[index]);
+        fits &= type.kind != TW_ELEMENT_VOID && tw_element_store(arg, type, &l->scalars[index]);
     }
     return fits ? TW_OK : refuse(l, index, "", tw_arg_phrase(arg).text);
 }

@@ -367,7 +367,7 @@ typedef struct tw_bundle {
     size_t size;
 } tw_bundle;
 
-// Loads a bundle, whose data must outlast the program. It needs a compiler only for what the bundle lacks.
+// Loads a bundle, of which the accelerator keeps a copy. It needs a compiler only for what the bundle lacks.
 TW_API tw_program *tw_program_from_bundle(tw_accel *accel, const tw_bundle *bundle);
 
 // As tw_accel_open, but a device with no compiler will do if the bundle has code for it.

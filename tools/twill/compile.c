@@ -1,5 +1,6 @@
 // `twill compile`
 #include "command.h"
+#include "compile_bundle.h"
 #include "variant.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static const form forms[] = {
 static const form *choose_form(tw_arena *arena, const char *name)
 {
     if (!name)
-        TW_REFUSE(arena, "'twill compile' needs --emit FORM; see 'twill compile --help'");
+        TW_REFUSE(arena, "'twill compile' needs --emit FORM or -o OUT.c; see 'twill compile --help'");
     for (size_t i = 0; i < TW_COUNT(forms); i++)
         if (strcmp(forms[i].name, name) == 0)
             return &forms[i];
@@ -94,6 +95,11 @@ static void emit_every_kernel(tw_scope *scope, const tw_request *request, const 
 
 static tw_exit compile(tw_scope *scope, const tw_request *request)
 {
+    if (tw_request_option(request, TW_OPTION_OUTPUT)) {
+        tw_compile_bundle(scope, request);
+        return TW_EXIT_FINE;
+    }
+    tw_request_forbid(scope->arena, request, TW_TAKES_BUNDLE, "needs -o");
     const form *f = choose_form(scope->arena, tw_request_option(request, TW_OPTION_EMIT));
     if (tw_request_option(request, TW_OPTION_GRID)) {
         emit_launch(scope, request, f);
@@ -111,12 +117,15 @@ static tw_exit compile(tw_scope *scope, const tw_request *request)
 
 const tw_command tw_compile_command = {
     .name = "compile",
-    .summary = "show the code that Twill generates",
-    .usage = "Usage: twill compile FILE [KERNEL] --emit FORM [NAME=VALUE...] [OPTION...]\n\n"
-             "Prints the code that a typical launch runs, of one kernel or of each in the file. It needs no device.\n"
+    .summary = "show the code that Twill generates, or write it to a bundle",
+    .usage = "Usage: twill compile FILE [KERNEL] --emit FORM [NAME=VALUE...] [OPTION...]\n"
+             "       twill compile FILE [KERNEL] -o OUT.c [NAME=VALUE,...] [OPTION...]\n\n"
+             "--emit prints the code that a typical launch runs, of one kernel or of each. It needs no device.\n"
              "Give NAME=VALUE for each specialised parameter. With --grid and a value for every parameter, as\n"
-             "'twill run' takes them, it prints the code of exactly that launch.\n",
-    .takes = TW_TAKES_LAUNCH | TW_TAKES_SOURCE | TW_TAKES(EMIT) | TW_TAKES(TARGET),
+             "'twill run' takes them, it prints the code of exactly that launch.\n\n"
+             "-o writes C that defines a tw_bundle: the source, and code for the CPU and CUDA that needs no compiler.\n"
+             "List the values of each specialised parameter; the bundle gets every combination.\n",
+    .takes = TW_TAKES_LAUNCH | TW_TAKES_SOURCE | TW_TAKES_BUNDLE | TW_TAKES(EMIT) | TW_TAKES(TARGET),
     .needs_file = true,
     .run = compile,
 };

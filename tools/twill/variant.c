@@ -17,14 +17,19 @@ static void free_code(void *code)
     tw_code_free(code);
 }
 
+const tw_unit *tw_scope_own_unit(tw_scope *scope, tw_unit *unit)
+{
+    return tw_scope_own_with(scope, unit, free_unit);
+}
+
 const tw_unit *tw_unit_for_request(tw_scope *scope, const tw_request *request)
 {
     int level = tw_request_level(scope->arena, request);
     const char *const *options = tw_request_program_options(scope->arena, request, level);
-    return tw_scope_own_with(scope, tw_unit_from_options((tw_unit_input){.name = request->file}, options), free_unit);
+    return tw_scope_own_unit(scope, tw_unit_from_options((tw_unit_input){.name = request->file}, options));
 }
 
-static tw_variant new_variant(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel, const void *block)
+tw_variant tw_variant_new(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel, const void *block)
 {
     tw_problem problem;
     tw_plan *plan = tw_plan_new(unit, kernel, block, &problem);
@@ -38,7 +43,7 @@ tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_sig
 {
     const tw_arguments *arguments = tw_arguments_read(scope->arena, kernel, request);
     tw_arguments_require(scope->arena, arguments, true);
-    tw_variant variant = new_variant(scope, unit, kernel, arguments->block);
+    tw_variant variant = tw_variant_new(scope, unit, kernel, arguments->block);
     tw_plan_likely_facts(variant.plan, 0, variant.facts);
     return variant;
 }
@@ -46,7 +51,7 @@ tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_sig
 tw_variant tw_variant_of_trial(const tw_trial *trial, const tw_program *program)
 {
     const void *block = tw_trial_block(trial);
-    tw_variant variant = new_variant(trial->scope, tw_program_unit(program), trial->arguments->kernel, block);
+    tw_variant variant = tw_variant_new(trial->scope, tw_program_unit(program), trial->arguments->kernel, block);
     tw_plan_prove(variant.plan, block, variant.facts);
     return variant;
 }

@@ -10,6 +10,9 @@ typedef struct {
 
 // Parses the request's file. The scope owns the result, as it does the others of this header.
 const tw_unit *tw_unit_for_request(tw_scope *scope, const tw_request *request);
+const tw_unit *tw_scope_own_unit(tw_scope *scope, tw_unit *unit);
+// The variant that assumes nothing, given the specialised values in `block`.
+tw_variant tw_variant_new(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel, const void *block);
 // The variant that a typical launch runs, given the specialised values.
 tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel,
                               const tw_request *request);

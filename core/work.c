@@ -1,11 +1,11 @@
-// Handing commands to a backend.
-#include "command.h"
+// Handing work to a backend.
+#include "work.h"
 
 #include "graph.h"
 
 #include <string.h>
 
-static tw_status run_launch(tw_stream *stream, const tw_launch_command *launch)
+static tw_status run_launch(tw_stream *stream, const tw_launch_work *launch)
 {
     tw_reports *reports = &stream->reports;
     tw_dispatch dispatch = launch->dispatch;
@@ -25,7 +25,7 @@ static inline void copy_row_on_host(char *to, const char *from, tw_walk_dim row,
         memcpy(to + i * row.to_stride, from + i * row.from_stride, run);
 }
 
-static tw_status copy_row(tw_stream *stream, const tw_copy_command *copy, int64_t to, int64_t from)
+static tw_status copy_row(tw_stream *stream, const tw_copy_work *copy, int64_t to, int64_t from)
 {
     tw_walk_dim row = copy->walk.dims[0];
     if (!stream->accel->traits.host_memory) {
@@ -46,7 +46,7 @@ static tw_status copy_row(tw_stream *stream, const tw_copy_command *copy, int64_
     return TW_OK;
 }
 
-static tw_status copy_dims(tw_stream *stream, const tw_copy_command *copy, int64_t dim, int64_t to, int64_t from)
+static tw_status copy_dims(tw_stream *stream, const tw_copy_work *copy, int64_t dim, int64_t to, int64_t from)
 {
     if (dim == 0)
         return copy_row(stream, copy, to, from);
@@ -56,7 +56,7 @@ static tw_status copy_dims(tw_stream *stream, const tw_copy_command *copy, int64
     return TW_OK;
 }
 
-static tw_status run_copy(tw_stream *stream, const tw_copy_command *copy)
+static tw_status run_copy(tw_stream *stream, const tw_copy_work *copy)
 {
     const tw_walk *walk = &copy->walk;
     if (walk->rank == 0)
@@ -67,37 +67,37 @@ static tw_status run_copy(tw_stream *stream, const tw_copy_command *copy)
     return copy_dims(stream, copy, walk->rank - 1, walk->to_offset, walk->from_offset);
 }
 
-tw_status tw_command_run(tw_stream *stream, const tw_command *command)
+tw_status tw_work_run(tw_stream *stream, const tw_work *work)
 {
-    if (command->kind == TW_COMMAND_LAUNCH)
-        return run_launch(stream, &command->launch);
-    if (command->kind == TW_COMMAND_COPY)
-        return run_copy(stream, &command->copy);
-    const tw_fill_command *fill = &command->fill;
+    if (work->kind == TW_WORK_LAUNCH)
+        return run_launch(stream, &work->launch);
+    if (work->kind == TW_WORK_COPY)
+        return run_copy(stream, &work->copy);
+    const tw_fill_work *fill = &work->fill;
     return stream->backend->fill(stream->queue, fill->to, fill->offset, fill->size, &fill->pattern, fill->pattern_size);
 }
 
-tw_status tw_command_submit(tw_stream *stream, tw_command *command)
+tw_status tw_work_submit(tw_stream *stream, tw_work *work)
 {
     if (stream->recording)
-        return tw_graph_append(stream->recording, command);
-    if (command->kind == TW_COMMAND_LAUNCH) {
-        tw_launch_command *launch = &command->launch;
+        return tw_graph_append(stream->recording, work);
+    if (work->kind == TW_WORK_LAUNCH) {
+        tw_launch_work *launch = &work->launch;
         TW_TRY(tw_reports_prepare(stream, launch->reports && launch->origin.plan->prints));
         if (launch->reports)
             launch->origin.id = tw_reports_watch_launch(&stream->reports, launch->plan, &launch->origin);
     }
-    return tw_command_run(stream, command);
+    return tw_work_run(stream, work);
 }
 
-tw_status tw_command_submit_on(tw_stream *stream, tw_command *command, tw_storage *first, tw_storage *second)
+tw_status tw_work_submit_on(tw_stream *stream, tw_work *work, tw_storage *first, tw_storage *second)
 {
     pthread_mutex_lock(&stream->lock);
     tw_status status = tw_holds_reserve(stream, 2);
     if (status == TW_OK) {
         tw_hold(stream, &first->resource);
         tw_hold(stream, &second->resource);
-        status = tw_command_submit(stream, command);
+        status = tw_work_submit(stream, work);
     }
     tw_stream_unlock(stream);
     return status;

@@ -12,36 +12,36 @@ typedef struct {
     bool reports;
     tw_origin origin;
     tw_resource *plan;
-} tw_launch_command;
+} tw_launch_work;
 
 // Copies `run` bytes at each step of a walk whose offsets and strides are bytes.
 typedef struct {
     const tw_memory *to, *from;
     tw_walk walk;
     size_t run;
-} tw_copy_command;
+} tw_copy_work;
 
 typedef struct {
     const tw_memory *to;
     size_t offset, size;
     uint64_t pattern;
     size_t pattern_size;
-} tw_fill_command;
+} tw_fill_work;
 
 typedef struct {
-    enum { TW_COMMAND_LAUNCH, TW_COMMAND_COPY, TW_COMMAND_FILL } kind;
+    enum { TW_WORK_LAUNCH, TW_WORK_COPY, TW_WORK_FILL } kind;
     union {
-        tw_launch_command launch;
-        tw_copy_command copy;
-        tw_fill_command fill;
+        tw_launch_work launch;
+        tw_copy_work copy;
+        tw_fill_work fill;
     };
-} tw_command;
+} tw_work;
 
-// Runs or records a command. The stream is locked and holds what the command uses. A launch's block may be changed.
-tw_status tw_command_submit(tw_stream *stream, tw_command *command);
+// Runs or records work. The stream is locked and holds what the work uses. A launch's block may be changed.
+tw_status tw_work_submit(tw_stream *stream, tw_work *work);
 
 // Locks the stream, holds the storages, and submits.
-tw_status tw_command_submit_on(tw_stream *stream, tw_command *command, tw_storage *first, tw_storage *second);
+tw_status tw_work_submit_on(tw_stream *stream, tw_work *work, tw_storage *first, tw_storage *second);
 
-// Hands a command to the backend. For a launch, the stream's reports are prepared and watch its origin.
-tw_status tw_command_run(tw_stream *stream, const tw_command *command);
+// Hands work to the backend. For a launch, the stream's reports are prepared and watch its origin.
+tw_status tw_work_run(tw_stream *stream, const tw_work *work);

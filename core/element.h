@@ -16,7 +16,8 @@ static inline bool tw_is_struct_of(const tw_arg *arg, tw_element element)
 
 // Stores a scalar or a struct as an element of that type. False if it is not fit to be one.
 // The result does not depend on the caller's floating-point mode, and raises none of its flags.
-bool tw_value_store(const tw_arg *arg, tw_element element, void *to);
+bool tw_element_store(const tw_arg *arg, tw_element element, void *to);
 
-tw_phrase tw_element_phrase(tw_element element); // "int32_t"
-tw_phrase tw_arg_phrase(const tw_arg *arg);      // "the integer 300"
+tw_phrase tw_element_phrase(tw_element element);               // "int32_t"
+tw_phrase tw_scalar_phrase(tw_element element, uint64_t bits); // "-3", "0x18p-4": exact, in any locale
+tw_phrase tw_arg_phrase(const tw_arg *arg);                    // "the integer 300"

@@ -1,17 +1,17 @@
 // Checking a launch's arguments against the kernel's parameters, and packing them as compiler/abi.h lays them out.
 #pragma once
 
-#include "command.h"
+#include "work.h"
 
 typedef struct {
     _Alignas(TW_BLOCK_ALIGNMENT) char block[TW_ABI_MAX_ARGS_SIZE];
     const tw_memory *views[TW_MAX_ARGS]; // see tw_dispatch
     uint32_t strided;                    // a bit for each view that is not dense
-} tw_arguments;
+} tw_packed;
 
 // Packs all but the header, which it zeroes. The stream is locked, has room for a hold of each view, and gets them.
-tw_status tw_arguments_pack(tw_stream *stream, const tw_signature *kernel, const tw_arg *args, size_t count,
-                            tw_arguments *packed);
+tw_status tw_pack_arguments(tw_stream *stream, const tw_signature *kernel, const tw_arg *args, size_t count,
+                            tw_packed *packed);
 
 tw_status tw_check_argument_count(const tw_signature *kernel, const tw_arg *args, size_t count);
 

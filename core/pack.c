@@ -1,7 +1,7 @@
 // From a launch's arguments to its argument block.
-#include "arguments.h"
+#include "pack.h"
 
-#include "value.h"
+#include "element.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@ _Static_assert((int)TW_MAX_ARGS == (int)TW_ABI_MAX_PARAMS && (int)TW_MAX_RANK ==
 typedef struct {
     tw_stream *stream;
     const tw_signature *kernel;
-    tw_arguments *packed;
+    tw_packed *packed;
     size_t view_count;
     struct {
         size_t param;
@@ -55,7 +55,7 @@ static tw_phrase layout_phrase(const tw_layout *layout)
 tw_status tw_pack_value(const tw_signature *kernel, size_t index, const tw_arg *arg, void *block)
 {
     const tw_param *param = &kernel->params[index];
-    if (tw_value_store(arg, tw_layout_element(param->layout), (char *)block + param->offset))
+    if (tw_element_store(arg, tw_layout_element(param->layout), (char *)block + param->offset))
         return TW_OK;
     bool too_large = param->kind == TW_PARAM_SCALAR && (arg->kind == TW_ARG_INT || arg->kind == TW_ARG_UINT);
     return tw_refuse_argument(kernel, index, "wants %s, got %s%s", layout_phrase(param->layout).text,
@@ -226,8 +226,8 @@ tw_status tw_check_argument_count(const tw_signature *kernel, const tw_arg *args
     return TW_OK;
 }
 
-tw_status tw_arguments_pack(tw_stream *stream, const tw_signature *kernel, const tw_arg *args, size_t count,
-                            tw_arguments *packed)
+tw_status tw_pack_arguments(tw_stream *stream, const tw_signature *kernel, const tw_arg *args, size_t count,
+                            tw_packed *packed)
 {
     TW_TRY(tw_check_argument_count(kernel, args, count));
     packer p; // its views are left unset, since clearing them would take as long as the rest

@@ -1,5 +1,5 @@
 // From arguments to values. Floating-point conversions are done in integers, which no mode of the caller's affects.
-#include "value.h"
+#include "element.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -102,7 +102,7 @@ static bool to_integer(const tw_arg *arg, tw_element element, uint64_t *bits)
     return arg->as.u <= largest;
 }
 
-bool tw_value_store(const tw_arg *arg, tw_element element, void *to)
+bool tw_element_store(const tw_arg *arg, tw_element element, void *to)
 {
     if (element.kind == TW_ELEMENT_STRUCT) {
         if (!tw_is_struct_of(arg, element))
@@ -146,6 +146,27 @@ tw_phrase tw_element_phrase(tw_element element)
                  8 * element.size);
     else
         snprintf(phrase.text, sizeof phrase.text, "a struct of size %zu and alignment %u", element.size, element.align);
+    return phrase;
+}
+
+tw_phrase tw_scalar_phrase(tw_element element, uint64_t bits)
+{
+    tw_phrase phrase;
+    int unused = 64 - 8 * (int)element.size;
+    number n = {FINITE, false, bits, 0};
+    if (element.kind == TW_ELEMENT_FLOAT)
+        n = decode(bits, element.size == sizeof(float) ? binary32 : binary64);
+    else if (element.kind == TW_ELEMENT_INT && (int64_t)(bits << unused) < 0)
+        n = (number){FINITE, true, -(bits << unused) >> unused, 0};
+    for (; n.exponent < 0 && n.digits % 2 == 0; n.digits /= 2)
+        n.exponent++;
+    const char *sign = n.negative ? "-" : "";
+    if (n.kind != FINITE)
+        snprintf(phrase.text, sizeof phrase.text, "%s%s", sign, n.kind == INFINITE ? "inf" : "nan");
+    else if (n.exponent == 0)
+        snprintf(phrase.text, sizeof phrase.text, "%s%" PRIu64, sign, n.digits);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "%s0x%" PRIx64 "p%d", sign, n.digits, n.exponent);
     return phrase;
 }
 

@@ -1,0 +1,34 @@
+// Compiles kernels ahead of time, and lays them out as core/bundle_format.h says.
+#pragma once
+
+#include "scope.h"
+
+#include "bundle_format.h"
+
+typedef struct {
+    const tw_backend *backend;
+    tw_target target;
+} tw_bundle_target;
+
+typedef struct {
+    tw_scope *scope;
+    TW_LIST(tw_bundle_target) targets;
+    tw_text source, binaries, entries;
+    TW_LIST(tw_hash) codes; // of the binaries, which entries with the same code share
+    size_t entry_count;
+    tw_hash identity; // of the user's program
+} tw_bundle_writer;
+
+// Starts a bundle of the file `name`, which `options` made into `unit`. It has no targets yet.
+tw_bundle_writer tw_bundle_begin(tw_scope *scope, const char *name, const char *const *options, const tw_unit *unit);
+
+// Adds the likely variants of a kernel, with the specialised values in `block`, for every target.
+void tw_bundle_add_kernel(tw_bundle_writer *writer, tw_hash program, const tw_unit *unit, const tw_signature *kernel,
+                          const void *block);
+
+// Adds each kernel of one of the library's own programs, none of them specialised, in the one variant that is
+// right for every launch.
+void tw_bundle_add_own_program(tw_bundle_writer *writer, const char *path, bool gpus_only);
+
+// The bundle's bytes, a whole number of words.
+tw_text tw_bundle_end(const tw_bundle_writer *writer);
