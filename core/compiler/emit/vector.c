@@ -304,7 +304,6 @@ void tw_print_vector(tw_printer *p, const ir_inst *inst)
     switch (inst->op) {
     case IR_SPLAT: print_parts(p, inst, splat); break;
     case IR_PACK: print_pack(p, inst); break;
-    case IR_IOTA: tw_print_define(p, inst, "tw_viota"); break;
     case IR_MASK_BITS: tw_print_define(p, inst, "tw_vbits(%s)", tw_print_value(p, inst->args[0])); break;
     case IR_EXTRACT: print_extract(p, inst); break;
     case IR_INSERT: print_parts(p, inst, insertion); break;

@@ -160,8 +160,6 @@ enum {
     X(SPLAT, splat, 1, IR_PURE) \
     /* A scalar for each lane. Not for masks. */ \
     X(PACK, pack, IR_ANY_COUNT, IR_PURE) \
-    /* IR_I32: 0, 1, 2, ... */ \
-    X(IOTA, iota, 0, IR_PURE) \
     /* (mask), IR_I32: bit l is lane l. */ \
     X(MASK_BITS, mask_bits, 1, IR_PURE) \
     /* (vector, IR_I32 lane) and (vector, IR_I32 lane, scalar). Not for masks. */ \
