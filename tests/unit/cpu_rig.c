@@ -20,12 +20,19 @@ static const tw_param table_param = {
 static const tw_signature signature = {
     .name = "rig", .params = &table_param, .param_count = 1, .args_size = sizeof(arguments)};
 
+static bool runs_here(const char *target)
+{
+    tw_target best;
+    cr_assert_eq(tw_cpu_target_here(&best), TW_OK);
+    return tw_cpu_target_rank(target) <= tw_cpu_target_rank(best.name);
+}
+
 void cpu_rig_open(cpu_rig *rig, cpu_setting setting, const char *compiler, size_t rows)
 {
     char path[PATH_MAX];
     if (!tw_cpu_find_program(compiler, path))
         cr_skip_test("there is no %s", compiler);
-    if (!tw_cpu_runs("sse2") && strcmp(setting.target, "generic") != 0)
+    if (!runs_here("sse2") && strcmp(setting.target, "generic") != 0)
         cr_skip_test("this is no x86-64 processor");
     setenv("TWILL_CC", compiler, 1);
     static tw_problem problem;
@@ -122,7 +129,7 @@ void cpu_rig_run(cpu_rig *rig, int level)
     cr_assert_eq(tw_cpu_target_named(rig->setting.target, &target), TW_OK);
     tw_emit(rig->context, rig->b.function, &target, &code);
     cr_assert_eq(tw_cpu_compile(NULL, &target, &code, &binary), TW_OK, "%s", tw_last_error()->message);
-    if (!tw_cpu_runs(target.name)) {
+    if (!runs_here(target.name)) {
         free(binary.data);
         cpu_rig_close(rig);
         cr_skip_test("compiled, but this processor cannot run %s", target.name);

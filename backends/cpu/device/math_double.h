@@ -157,7 +157,8 @@ TW_FUNCTION hf64 tw_vreduced_sin_f64(hf64 x, hf64 n)
     hf64 even =
         TW_POLYNOMIAL_D(w, 0x1.11111111110c8p-7, 0x1.71de3a52a081cp-19, 0x1.6123ccfb1b593p-33, 0x1.8832246907ed8p-49);
     hf64 odd = TW_POLYNOMIAL_D(w, -0x1.a01a01a014d6cp-13, -0x1.ae6454d4515d2p-26, -0x1.ae438069f437p-41);
-    return tw_vfma_f64(r * z, tw_vfma_f64(tw_vfma_f64(odd, z, even), z, TW_D(-0x1.5555555555555p-3)), r);
+    hf64 rest = tw_vfma_f64(tw_vfma_f64(odd, z, even), z, TW_D(-0x1.5555555555555p-3));
+    return tw_vclamp_f64(tw_vfma_f64(r * z, rest, r), -1, 1);
 }
 
 TW_FUNCTION hf64 tw_vsin_f64(hf64 x)
