@@ -7,6 +7,10 @@ if(NOT CRITERION_FOUND)
   return()
 endif()
 
+# scripts/test counts the tests of a Criterion program from its report here, which has the name of its CTest test.
+set(results "${CMAKE_CURRENT_BINARY_DIR}/results")
+file(MAKE_DIRECTORY "${results}")
+
 # twill_add_suite(FOLDER) makes one Criterion program, FOLDER_tests, from the C files directly in the folder.
 function(twill_add_suite folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c")
@@ -16,8 +20,22 @@ function(twill_add_suite folder)
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE .)
   target_link_libraries(${folder}_tests PRIVATE twill_internal PkgConfig::CRITERION)
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  add_test(NAME ${folder} COMMAND ${folder}_tests "--tap=${results}/${folder}.tap")
 endfunction()
 
 twill_add_suite(unit)
 twill_add_suite(api)
+
+twill_add_suite(conformance)
+target_link_libraries(conformance_tests PRIVATE twill_tool twill_warnings)
+target_compile_definitions(conformance_tests PRIVATE HOST_CC="${CMAKE_C_COMPILER}"
+                           HOST_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/conformance/host"
+                           SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+
+twill_add_suite(tool)
+target_link_libraries(tool_tests PRIVATE twill_tool twill_warnings)
+target_compile_definitions(tool_tests PRIVATE BUILD_FOLDER="${twill_BINARY_DIR}"
+                           EXAMPLES_FOLDER="${twill_SOURCE_DIR}/examples" SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+
+file(GLOB pages CONFIGURE_DEPENDS "${twill_SOURCE_DIR}/README.md" "${twill_SOURCE_DIR}/docs/*.md")
+add_test(NAME docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs/check" "${twill_BINARY_DIR}" ${pages})

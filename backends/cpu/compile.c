@@ -38,6 +38,7 @@ static const char *const common_flags[] = {
 };
 static const char *const debug_flags[] = {"-O0", "-g", NULL};
 static const char *const release_flags[] = {"-O2", "-g1", NULL};
+static const char *const vendor_flags[] = {"-O2", "-w", "-fPIC", "-shared", "-xc", "-", "-lm", NULL};
 
 typedef struct {
     const char *items[64];
@@ -155,9 +156,13 @@ tw_status tw_cpu_compile(tw_device *device, const tw_target *target, const tw_co
     snprintf(output, sizeof output, "%s/kernel.so", folder);
 
     argument_list command = {{compiler, "-o", output}, 3};
-    add_arguments(&command, tw_cpu_target_flags(target));
-    add_arguments(&command, code->level ? release_flags : debug_flags);
-    add_arguments(&command, common_flags);
+    if (code->vendor_defaults) {
+        add_arguments(&command, vendor_flags);
+    } else {
+        add_arguments(&command, tw_cpu_target_flags(target));
+        add_arguments(&command, code->level ? release_flags : debug_flags);
+        add_arguments(&command, common_flags);
+    }
     status = run_compiler(&command, code, output, binary);
     unlink(output);
     rmdir(folder);

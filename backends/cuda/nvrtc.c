@@ -141,7 +141,7 @@ static int list_options(const nvrtc *self, const tw_code *code, const char *arch
     options[count++] = "--disable-warnings";
     if (code->fast_math) {
         options[count++] = "--use_fast_math";
-    } else {
+    } else if (!code->vendor_defaults) {
         options[count++] = "--fmad=false"; // the text has its own calls of fma
         options[count++] = "--prec-div=true";
         options[count++] = "--prec-sqrt=true";

@@ -19,6 +19,8 @@ static const char *kernel_name(const tw_code *code)
 // Correct rounding fails the build on a device that lacks it.
 static const char *build_options(const opencl_device *device, const tw_code *code)
 {
+    if (code->vendor_defaults)
+        return "-w";
     if (code->fast_math)
         return "-cl-std=CL1.2 -w -cl-fast-relaxed-math";
     return device->traits.exact_float ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL1.2 -w";

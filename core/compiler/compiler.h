@@ -202,6 +202,7 @@ typedef struct {
     const char *entry; // the function's name in it
     int level;
     bool fast_math;
+    bool vendor_defaults; // the text is hand-written, to show what the backend's compiler does without Twill's flags
     uint32_t tile[3];
     uint32_t threads;    // THREADS: in a unit. A block has one dimension, and the blocks have three
     size_t shared_size;  // THREADS: group memory that a block uses

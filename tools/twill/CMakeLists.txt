@@ -6,6 +6,8 @@ target_include_directories(twill_tool PUBLIC .)
 target_link_libraries(twill_tool PUBLIC twill_internal PRIVATE twill_warnings)
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS "${twill_SOURCE_DIR}/tests/conformance/cases/*.c")
 twill_embed(twill_tool tw_embedded_cases ${cases})
+twill_embed(twill_tool tw_embedded_probes "${CMAKE_CURRENT_SOURCE_DIR}/conform/device/probe_list.h"
+            "${CMAKE_CURRENT_SOURCE_DIR}/conform/device/probes.c")
 
 add_executable(twill_command main.c)
 target_link_libraries(twill_command PRIVATE twill_tool twill_warnings)

@@ -96,8 +96,16 @@ tw_columns *tw_columns_find(tw_scope *scope, const char *selectors)
     search s = {scope->arena, selectors, tw_shared_memory(scope, sizeof(findings))};
     tw_workers_run(
         scope,
-        &(tw_work){.job_count = 1, .worker_count = 1, .context = &s, .run = look_from_child, .lost = note_crash});
+        &(tw_jobs){.job_count = 1, .worker_count = 1, .context = &s, .run = look_from_child, .lost = note_crash});
     if (s.found->status)
         tw_require(scope, tw_fail(s.found->status, "%s", s.found->message));
     return &s.found->columns;
+}
+
+void tw_column_describe(FILE *file, const tw_column *column)
+{
+    if (*column->absence)
+        fprintf(file, "%-10s no device: %s\n", column->info.selector, column->absence);
+    else
+        fprintf(file, "%-10s %s (%s)\n", column->info.selector, column->info.name, column->info.driver);
 }

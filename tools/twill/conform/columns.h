@@ -21,3 +21,5 @@ typedef struct {
 // Those that `selectors` lists, all of which must be there, or for NULL all of them. The selector "ptx" stands for
 // CUDA's compiler with no device. It looks from a child process, so that the caller loads no driver and may still fork.
 tw_columns *tw_columns_find(tw_scope *scope, const char *selectors);
+// A line that names the device and its driver, or says why there is none.
+void tw_column_describe(FILE *file, const tw_column *column);

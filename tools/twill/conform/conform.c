@@ -60,19 +60,25 @@ static tw_exit conform(tw_scope *scope, const tw_request *request)
         return tw_conform_kernel(scope, request, tw_columns_find(scope, tw_request_option(request, TW_OPTION_ON)));
     }
     tw_request_forbid(scope->arena, request, KERNEL_OPTIONS, "needs a kernel file");
-    return run_suite(scope, request);
+    if (!tw_request_option(request, TW_OPTION_NATIVE))
+        return run_suite(scope, request);
+    tw_request_forbid(scope->arena, request, SUITE_OPTIONS | TW_TAKES(LEVEL), "does not go with --native");
+    return tw_conform_native(scope, tw_columns_find(scope, tw_request_option(request, TW_OPTION_ON)));
 }
 
 const tw_command tw_conform_command = {
     .name = "conform",
     .summary = "check that devices agree, on the built-in suite or on your kernel",
-    .usage = "Usage: twill conform [OPTION...]\n"
-             "       twill conform FILE [KERNEL] --grid X[,Y[,Z]] NAME=VALUE... [OPTION...]\n\n"
-             "The first form runs the built-in suite on every device at every level, and prints a matrix. A cell is\n"
-             "ok, FAIL, skip, or part where some runs were skipped and the rest passed.\n\n"
-             "The second does so for your kernel, with values as 'twill run' takes them. It shows where the devices\n"
-             "part, and reports data races, divergent barriers and reads of unwritten memory.\n\n"
-             "--on checks every device of its list, and -O only that level.\n",
-    .takes = SUITE_OPTIONS | KERNEL_OPTIONS | TW_TAKES(LEVEL) | TW_TAKES(ON),
+    .usage =
+        "Usage: twill conform [OPTION...]\n"
+        "       twill conform FILE [KERNEL] --grid X[,Y[,Z]] NAME=VALUE... [OPTION...]\n"
+        "       twill conform --native [--on SELECTOR]\n\n"
+        "The first form runs the built-in suite on every device at every level, and prints a matrix. A cell is\n"
+        "ok, FAIL, skip, or part where some runs were skipped and the rest passed.\n\n"
+        "The second does so for your kernel, with values as 'twill run' takes them. It shows where the devices\n"
+        "part, and reports data races, divergent barriers and reads of unwritten memory.\n\n"
+        "The third runs small probes in CUDA, OpenCL C and the host's C, to show how they differ without Twill.\n\n"
+        "--on checks every device of its list, and -O only that level.\n",
+    .takes = SUITE_OPTIONS | KERNEL_OPTIONS | TW_TAKES(LEVEL) | TW_TAKES(ON) | TW_TAKES(NATIVE),
     .run = conform,
 };

@@ -108,12 +108,8 @@ static void print_matrix(const summary *s, FILE *file)
     tw_text heading = {.arena = s->arena};
     tw_text_format(&heading, "\n%*s ", TOPIC_WIDTH, "");
     for (size_t i = 0; i < columns->count; i++) {
-        const tw_device_info *info = &columns->items[i].info;
-        if (*columns->items[i].absence)
-            fprintf(file, "%-10s no device\n", info->selector);
-        else
-            fprintf(file, "%-10s %s (%s)\n", info->selector, info->name, info->driver);
-        tw_text_format(&heading, "%-*s", width, info->selector);
+        tw_column_describe(file, &columns->items[i]);
+        tw_text_format(&heading, "%-*s", width, columns->items[i].info.selector);
     }
     print_line(file, &heading);
     print_row(s, NULL, width, file);

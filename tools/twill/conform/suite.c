@@ -110,7 +110,7 @@ void tw_suite_run(tw_scope *scope, tw_suite *suite)
         suite->first_runs[i + 1] = suite->first_runs[i] + suite->cases.items[i].runs.count;
     suite->results = tw_shared_memory(scope, tw_suite_entry_count(suite) * sizeof(tw_result));
     worker w = {.suite = suite};
-    tw_workers_run(scope, &(tw_work){
+    tw_workers_run(scope, &(tw_jobs){
                               .job_count = suite->columns->count * level_count(suite) * suite->cases.count,
                               .worker_count = suite->jobs,
                               .context = &w,

@@ -48,7 +48,7 @@ size_t tw_core_count(void)
     return sched_getaffinity(0, sizeof set, &set) ? 1 : (size_t)CPU_COUNT(&set);
 }
 
-static _Noreturn void serve(const tw_work *work, board *b, size_t worker)
+static _Noreturn void serve(const tw_jobs *work, board *b, size_t worker)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     bool healthy = true;
@@ -62,7 +62,7 @@ static _Noreturn void serve(const tw_work *work, board *b, size_t worker)
 }
 
 // Returns the child, or 0 if no job is left.
-static pid_t start_worker(tw_scope *scope, const tw_work *work, board *b, size_t worker)
+static pid_t start_worker(tw_scope *scope, const tw_jobs *work, board *b, size_t worker)
 {
     if (b->next >= work->job_count)
         return 0;
@@ -84,7 +84,7 @@ static const char *cause_of_death(tw_arena *arena, int status)
     return tw_arena_format(arena, "the process crashed: %s", strsignal(WTERMSIG(status)));
 }
 
-void tw_workers_run(tw_scope *scope, const tw_work *work)
+void tw_workers_run(tw_scope *scope, const tw_jobs *work)
 {
     size_t count = work->worker_count < work->job_count ? work->worker_count : work->job_count;
     board *b = tw_shared_memory(scope, sizeof *b + count * sizeof *b->workers);

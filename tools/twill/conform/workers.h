@@ -14,9 +14,9 @@ typedef struct {
     void (*lost)(void *context, size_t job, const char *reason);
     // In the caller, now and then. Optional.
     void (*progress)(void *context, size_t jobs_done, size_t job_count);
-} tw_work;
+} tw_jobs;
 
-void tw_workers_run(tw_scope *scope, const tw_work *work);
+void tw_workers_run(tw_scope *scope, const tw_jobs *work);
 // Zeroed memory that the children share with the caller, until the scope ends.
 void *tw_shared_memory(tw_scope *scope, size_t size);
 // The cores that this process may use.

@@ -1,0 +1,13 @@
+add_executable(saxpy saxpy/main.c)
+target_link_libraries(saxpy PRIVATE twill::twill twill_warnings)
+
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
+if(STB_INCLUDE_DIR)
+  add_executable(cartoon cartoon/main.c cartoon/stb.c)
+  target_include_directories(cartoon SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
+  target_compile_definitions(cartoon PRIVATE KERNEL_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/cartoon")
+  target_link_libraries(cartoon PRIVATE twill::twill twill_warnings m)
+  set_source_files_properties(cartoon/stb.c PROPERTIES COMPILE_OPTIONS "-O1;-w")
+else()
+  message(STATUS "Twill: leaving out the cartoon example, since stb_image.h was not found (libstb-dev)")
+endif()
