@@ -1,4 +1,4 @@
-// The CPU's own math.h functions: within the bounds of docs/math.md, right at special values, and the same bits from
+// The CPU's math.h functions: within the bounds of docs/math.md, right at special values, and the same bits from
 // scalar and from vector code.
 #include "cpu_rig.h"
 
@@ -19,23 +19,42 @@ static long double rsqrtl(long double x)
 typedef struct {
     ir_math function;
     long double (*unary)(long double), (*binary)(long double, long double);
-    double bounds[2]; // in ulps, for float and double; negative where double is the C library's
+    double bounds[2]; // in ulps, for float and double
     double reach;     // of the arguments that are worth the most samples
 } math_function;
 
 static const math_function functions[] = {
-    {IR_MATH_EXP, expl, NULL, {2, 2}, 750},       {IR_MATH_EXP2, exp2l, NULL, {2, 2}, 1100},
-    {IR_MATH_EXP10, exp10l, NULL, {1, -1}, 46},   {IR_MATH_EXPM1, expm1l, NULL, {2, 2}, 720},
-    {IR_MATH_LOG, logl, NULL, {2, 2}, 16},        {IR_MATH_LOG2, log2l, NULL, {3, 3}, 16},
-    {IR_MATH_LOG10, log10l, NULL, {1, -1}, 16},   {IR_MATH_LOG1P, log1pl, NULL, {1, -1}, 4},
-    {IR_MATH_POW, NULL, powl, {1, -1}, 256},      {IR_MATH_CBRT, cbrtl, NULL, {1, -1}, 1000},
-    {IR_MATH_HYPOT, NULL, hypotl, {1, -1}, 1000}, {IR_MATH_RSQRT, rsqrtl, NULL, {2, 2}, 16},
-    {IR_MATH_SIN, sinl, NULL, {3, 3}, 200000},    {IR_MATH_COS, cosl, NULL, {3, 3}, 200000},
-    {IR_MATH_TAN, tanl, NULL, {4, -1}, 200000},   {IR_MATH_ASIN, asinl, NULL, {3, -1}, 1},
-    {IR_MATH_ACOS, acosl, NULL, {2, -1}, 1},      {IR_MATH_ATAN, atanl, NULL, {3, -1}, 16},
-    {IR_MATH_ATAN2, NULL, atan2l, {3, -1}, 16},   {IR_MATH_SINH, sinhl, NULL, {1, -1}, 90},
-    {IR_MATH_TANH, tanhl, NULL, {3, 3}, 20},      {IR_MATH_ERF, erfl, NULL, {2, -1}, 5},
-    {IR_MATH_ERFC, erfcl, NULL, {6, -1}, 11},     {IR_MATH_FMOD, NULL, fmodl, {0, 0}, 1000},
+    {IR_MATH_EXP, expl, NULL, {2, 2}, 750},
+    {IR_MATH_EXP2, exp2l, NULL, {2, 2}, 1100},
+    {IR_MATH_EXP10, exp10l, NULL, {1, 3}, 46},
+    {IR_MATH_EXPM1, expm1l, NULL, {2, 3}, 720},
+    {IR_MATH_LOG, logl, NULL, {2, 2}, 16},
+    {IR_MATH_LOG2, log2l, NULL, {3, 2}, 16},
+    {IR_MATH_LOG10, log10l, NULL, {1, 3}, 16},
+    {IR_MATH_LOG1P, log1pl, NULL, {1, 2}, 4},
+    {IR_MATH_POW, NULL, powl, {1, 1}, 256},
+    {IR_MATH_CBRT, cbrtl, NULL, {1, 4}, 1000},
+    {IR_MATH_HYPOT, NULL, hypotl, {1, 1}, 1000},
+    {IR_MATH_RSQRT, rsqrtl, NULL, {2, 2}, 16},
+    {IR_MATH_SIN, sinl, NULL, {3, 3}, 200000},
+    {IR_MATH_COS, cosl, NULL, {3, 3}, 200000},
+    {IR_MATH_TAN, tanl, NULL, {4, 1}, 200000},
+    {IR_MATH_ASIN, asinl, NULL, {3, 1}, 1},
+    {IR_MATH_ACOS, acosl, NULL, {2, 1}, 1},
+    {IR_MATH_ATAN, atanl, NULL, {3, 1}, 16},
+    {IR_MATH_ATAN2, NULL, atan2l, {3, 1}, 16},
+    {IR_MATH_SINH, sinhl, NULL, {1, 3}, 720},
+    {IR_MATH_COSH, coshl, NULL, {1, 2}, 720},
+    {IR_MATH_TANH, tanhl, NULL, {3, 3}, 20},
+    {IR_MATH_ASINH, asinhl, NULL, {1, 3}, 16},
+    {IR_MATH_ACOSH, acoshl, NULL, {1, 3}, 16},
+    {IR_MATH_ATANH, atanhl, NULL, {1, 3}, 1},
+    {IR_MATH_ERF, erfl, NULL, {2, 2}, 5},
+    {IR_MATH_ERFC, erfcl, NULL, {5, 6}, 11},
+    {IR_MATH_TGAMMA, tgammal, NULL, {1, 10}, 170},
+    {IR_MATH_LGAMMA, lgammal, NULL, {1, 7}, 170},
+    {IR_MATH_FMOD, NULL, fmodl, {0, 0}, 1000},
+    {IR_MATH_REMAINDER, NULL, remainderl, {0, 0}, 1000},
 };
 
 typedef struct {
@@ -137,8 +156,7 @@ static void run_all(cpu_setting setting, const char *compiler)
     size_t count = 0;
     for (size_t i = 0; i < TW_COUNT(functions); i++)
         for (ir_type type = IR_F32; type <= IR_F64; type++)
-            if (functions[i].bounds[type == IR_F64] >= 0)
-                cases[count++] = add_case(&rig, &functions[i], type);
+            cases[count++] = add_case(&rig, &functions[i], type);
     cpu_rig_run(&rig, 2);
     for (size_t i = 0; i < count; i++)
         check(&rig, &cases[i]);

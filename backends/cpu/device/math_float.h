@@ -202,7 +202,7 @@ TW_FUNCTION vf32 tw_vreduce_pi_f32(vf32 x, vf32 n)
 TW_FUNCTION vf32 tw_vreduced_sin_f32(vf32 r)
 {
     vf32 z = r * r, rest = TW_POLYNOMIAL_F(z, -0x1.55554ap-3f, 0x1.110e86p-7f, -0x1.9f613ap-13f, 0x1.5ce724p-19f);
-    return tw_vfma_f32(r * z, rest, r);
+    return tw_vclamp_f32(tw_vfma_f32(r * z, rest, r), -1, 1);
 }
 
 TW_FUNCTION vf32 tw_vsin_f32(vf32 x)
