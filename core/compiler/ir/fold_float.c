@@ -173,7 +173,11 @@ ir_inst *tw_fold_conversion(ir_builder *b, const ir_inst *model)
     }
     bool lacks_sign = ir_is_integer(x->type) && tw_fold_possible_bits(x) <= all_bits(x->type) / 2;
     switch (model->op) {
-    case IR_TRUNC: return x->op == IR_SEXT || x->op == IR_ZEXT ? x->args[0] : NULL;
+    case IR_TRUNC:
+        for (int side = 0; side < 2 && x->op == IR_OR; side++)
+            if ((uint32_t)tw_fold_possible_bits(x->args[side]) == 0)
+                return tw_ir_resize(b, IR_I32, x->args[1 - side]);
+        return x->op == IR_SEXT || x->op == IR_ZEXT ? x->args[0] : NULL;
     case IR_ZEXT: return lacks_sign ? tw_ir_convert(b, IR_SEXT, IR_I64, x) : NULL;
     case IR_ITOF:
         if (x->op == IR_SEXT || x->op == IR_ZEXT)

@@ -1,6 +1,8 @@
 // The order of the passes that suit every target.
 #include "compiler/passes/optimise/optimise.h"
 
+#include "compiler/passes/proof/claims.h"
+
 // Runs a pass, and restores normal form if it changed anything.
 static bool run_and_promote(tw_pipeline *p, tw_pass *pass, const char *name)
 {
@@ -9,13 +11,28 @@ static bool run_and_promote(tw_pipeline *p, tw_pass *pass, const char *name)
 
 #define RUN_AND_PROMOTE(p, pass) run_and_promote(p, pass, #pass)
 
+static void simplify_control(tw_pipeline *p)
+{
+    RUN_AND_PROMOTE(p, tw_pass_straighten);
+    RUN_AND_PROMOTE(p, tw_pass_flatten);
+}
+
 void tw_tidy(tw_pipeline *p)
 {
     TW_RUN(p, tw_pass_promote);
-    if (p->level == 0)
-        return;
-    RUN_AND_PROMOTE(p, tw_pass_straighten);
-    RUN_AND_PROMOTE(p, tw_pass_flatten);
+    if (p->level > 0)
+        simplify_control(p);
+}
+
+// Each step may make constants of what the others need: counts of rounds, indices and objects.
+static void dissolve_private_memory(tw_pipeline *p)
+{
+    enum { MAX_ROUNDS = 5 };
+    bool changed = true;
+    for (int round = 0; changed && round < MAX_ROUNDS; round++) {
+        changed = RUN_AND_PROMOTE(p, tw_pass_split_objects);
+        changed |= RUN_AND_PROMOTE(p, tw_pass_unroll);
+    }
 }
 
 void tw_optimise_plan(tw_pipeline *p)
@@ -23,11 +40,26 @@ void tw_optimise_plan(tw_pipeline *p)
     if (p->level > 0)
         TW_RUN(p, tw_pass_straighten);
     TW_RUN(p, tw_pass_promote);
-    TW_RUN(p, tw_pass_resolve_objects);
-    tw_tidy(p);
+    RUN_AND_PROMOTE(p, tw_pass_resolve_objects);
+    if (p->level == 0)
+        return;
+    dissolve_private_memory(p);
+    simplify_control(p);
+    RUN_AND_PROMOTE(p, tw_pass_forward);
+    if (RUN_AND_PROMOTE(p, tw_pass_apply_ranges))
+        simplify_control(p);
 }
 
 void tw_optimise_variant(tw_pipeline *p)
 {
+    if (p->level == 0)
+        return;
     tw_tidy(p);
+    TW_RUN(p, tw_pass_addresses);
+    TW_RUN(p, tw_pass_narrow);
+    RUN_AND_PROMOTE(p, tw_pass_forward);
+    RUN_AND_PROMOTE(p, tw_pass_hoist);
+    // The compilers of threads do this themselves.
+    if (!p->target || p->target->model == TW_TARGET_LOOPS)
+        TW_RUN(p, tw_pass_divide);
 }

@@ -14,6 +14,14 @@ tw_pass tw_pass_flatten;
 // Needs nothing, and keeps normal form where no access has several objects. The passes below need its result.
 tw_pass tw_pass_resolve_objects;
 
+tw_pass tw_pass_unroll;
+tw_pass tw_pass_split_objects;
+tw_pass tw_pass_forward;
+tw_pass tw_pass_hoist;
+tw_pass tw_pass_addresses;
+tw_pass tw_pass_narrow;
+tw_pass tw_pass_divide;
+
 static inline ir_folding pipeline_folding(const tw_pipeline *p)
 {
     return p->level ? IR_FOLD_ALL : IR_FOLD_CONSTANTS;

@@ -1,0 +1,78 @@
+// Turns division and remainder by a constant into multiplication and shifts, which vectors have. The multipliers are
+// those of Granlund and Montgomery, "Division by invariant integers using multiplication". Keeps normal form.
+#include "compiler/passes/optimise/optimise.h"
+
+__extension__ typedef unsigned __int128 uint128;
+
+static int width_of(const ir_inst *x)
+{
+    return x->type == IR_I64 ? 64 : 32;
+}
+
+static int ceiling_log2(uint64_t x)
+{
+    return x > 1 ? 64 - __builtin_clzll(x - 1) : 0;
+}
+
+static ir_inst *unsigned_quotient(ir_builder *b, ir_inst *x, uint64_t divisor)
+{
+    int width = width_of(x), log = ceiling_log2(divisor);
+    // A multiplier that fits serves if rounding it up errs little enough.
+    uint128 power = (uint128)1 << (width + log - 1), multiplier = (power + divisor - 1) / divisor;
+    if (multiplier * divisor - power <= (uint128)1 << (log - 1))
+        return tw_ir_binary_int(b, IR_SHR, tw_ir_binary_int(b, IR_UMULHI, x, (int64_t)multiplier), log - 1);
+    multiplier = ((((uint128)1 << log) - divisor) << width) / divisor + 1;
+    ir_inst *high = tw_ir_binary_int(b, IR_UMULHI, x, (int64_t)multiplier);
+    ir_inst *half = tw_ir_binary_int(b, IR_SHR, tw_ir_binary(b, IR_SUB, x, high), 1);
+    return tw_ir_binary_int(b, IR_SHR, tw_ir_binary(b, IR_ADD, high, half), log - 1);
+}
+
+static ir_inst *signed_quotient(ir_builder *b, ir_inst *x, int64_t divisor)
+{
+    uint64_t magnitude = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
+    int width = width_of(x), log = ceiling_log2(magnitude);
+    ir_inst *sign = tw_ir_binary_int(b, IR_SAR, x, width - 1), *quotient;
+    if ((magnitude & (magnitude - 1)) == 0) {
+        ir_inst *rounding = tw_ir_binary_int(b, IR_SHR, sign, width - log);
+        quotient = tw_ir_binary_int(b, IR_SAR, tw_ir_binary(b, IR_ADD, x, rounding), log);
+    } else {
+        uint128 multiplier = ((uint128)1 << (width + log - 1)) / magnitude + 1;
+        ir_inst *high = tw_ir_binary(b, IR_ADD, x, tw_ir_binary_int(b, IR_MULHI, x, (int64_t)multiplier));
+        quotient = tw_ir_binary(b, IR_SUB, tw_ir_binary_int(b, IR_SAR, high, log - 1), sign);
+    }
+    return divisor < 0 ? tw_ir_unary(b, IR_NEG, quotient) : quotient;
+}
+
+// Folding has dealt with the divisors that the formulas do not cover.
+static bool divides_by_constant(const ir_inst *inst)
+{
+    if (inst->op < IR_DIV || inst->op > IR_UREM || !ir_is_integer(inst->type) || inst->args[1]->op != IR_CONST)
+        return false;
+    uint64_t divisor = inst->args[1]->imm;
+    if (inst->op == IR_DIV || inst->op == IR_REM)
+        return divisor > 1 && !ir_is_const(inst->args[1], -1);
+    return divisor & (divisor - 1);
+}
+
+static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
+{
+    if (!divides_by_constant(old))
+        return tw_ir_copy(r, old);
+    ir_builder *b = &r->b;
+    ir_inst *x = tw_ir_mapped(r, old->args[0]);
+    int64_t divisor = ir_const_value(old->args[1]);
+    ir_inst *quotient = old->op == IR_DIV || old->op == IR_REM ? signed_quotient(b, x, divisor)
+                                                               : unsigned_quotient(b, x, old->args[1]->imm);
+    if (old->op == IR_DIV || old->op == IR_UDIV)
+        return quotient;
+    return tw_ir_binary(b, IR_SUB, x, tw_ir_binary_int(b, IR_MUL, quotient, divisor));
+}
+
+ir_function *tw_pass_divide(const tw_pipeline *p)
+{
+    ir_rewriter r;
+    IR_WALK(inst, &p->function->body)
+        if (divides_by_constant(inst))
+            return tw_ir_rewrite(&r, p->context, p->function, IR_FOLD_ALL, visit);
+    return NULL;
+}
