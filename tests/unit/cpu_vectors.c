@@ -242,10 +242,10 @@ static void add_lane_moves(tester *t, ir_type type)
     ir_inst *lane = tw_ir_binary_int(b, IR_AND, tw_ir_resize(b, IR_I32, tw_ir_leaf(b, IR_UNIT_ID, 0)), lanes - 1);
     ir_inst *picked = tw_ir_op(b, IR_EXTRACT, type, 0, 2, (ir_inst *[]){y, lane});
     expect(t, cpu_rig_emit(&t->rig, (ir_inst){.op = IR_INSERT, .type = type}, 3, (ir_inst *[]){x, lane, picked}));
-    for (uint32_t reach = lanes / 2; reach <= 2 * lanes; reach *= 2) {
+    for (uint32_t halves = 1; halves <= 4; halves *= 2) {
         uint8_t *pattern = TW_NEW_ARRAY(t->rig.context->arena, uint8_t, 16);
         for (uint32_t l = 0; l < lanes; l++)
-            pattern[l] = (uint8_t)(cpu_rig_random() % reach);
+            pattern[l] = (uint8_t)(cpu_rig_random() & (halves * lanes / 2 - 1));
         expect(t, cpu_rig_emit(&t->rig, (ir_inst){.op = IR_PERMUTE, .type = type, .pattern = pattern}, 2,
                                (ir_inst *[]){x, y}));
     }

@@ -11,6 +11,12 @@ TW_FUNCTION hf64 tw_vclamp_f64(hf64 x, f64 low, f64 high)
     return tw_vquick_min_f64(tw_vsplat_f64(high), tw_vquick_max_f64(tw_vsplat_f64(low), x));
 }
 
+// A long polynomial in x, from the four polynomials in x^4 that hold every fourth term.
+TW_FUNCTION hf64 tw_vweave_f64(hf64 x, hf64 a, hf64 b, hf64 c, hf64 d)
+{
+    return tw_vfma_f64(tw_vfma_f64(tw_vfma_f64(d, x, c), x, b), x, a);
+}
+
 // ---- Exponentials ----
 
 // Adding it rounds a value to a whole number n, and leaves n + 2046 in the low bits.
@@ -135,6 +141,20 @@ TW_FUNCTION hf64 tw_vshort_exp2(hf64 x)
     return tw_vfma_f64(tw_vfma_f64(odd, r, even), r * power, power);
 }
 
+// Near 0 the difference would cancel.
+TW_FUNCTION hf64 tw_vshort_sinh(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), half = tw_vshort_exp2(tw_vfma_f64(size, TW_D(0x1.71547652b82fep0), TW_D(-1.0)));
+    hf64 z = x * x, series = x * TW_POLYNOMIAL_D(z, 1.0, 1.0 / 6, 1.0 / 120);
+    return tw_vselect_f64(tw_vlt_f64(size, TW_D(0.0625)), series, tw_vflip_f64(half - 0.25 / half, tw_vsign_f64(x)));
+}
+
+TW_FUNCTION hf64 tw_vshort_cosh(hf64 x)
+{
+    hf64 half = tw_vshort_exp2(tw_vfma_f64(tw_vabs_f64(x), TW_D(0x1.71547652b82fep0), TW_D(-1.0)));
+    return half + 0.25 / half;
+}
+
 // ---- Roots and remainders ----
 
 #define tw_vrsqrt_f64(x) (1 / tw_vsqrt_f64(x))
@@ -175,4 +195,94 @@ TW_FUNCTION hf64 tw_vcos_f64(hf64 x)
     hf64 result = tw_vflip_f64(tw_vreduced_sin_f64(size, turns - 0x1.8p52 - 0.5), (hu64)turns << 63);
     u32 huge = tw_vhuge_angles_f64(size);
     return TW_RARELY(huge) ? tw_vrepair_cos_f64(result, huge, x, x) : result;
+}
+
+#define TW_HALF_PI_D 0x1.921fb54442d18p0
+
+static inline hf64 tw_vatan2_f64(hf64 y, hf64 x)
+{
+    hf64 across = tw_vabs_f64(x), up = tw_vabs_f64(y);
+    hf64 t = tw_vquick_min_f64(across, up) / tw_vquick_max_f64(up, across);
+    t = tw_vselect_f64(tw_veq_f64(across, up), tw_vkeep_f64(tw_vne_f64(up, TW_D(0.0)), TW_D(1.0)), t);
+    hf64 z = t * t, w = z * z * (z * z);
+    hf64 rest = tw_vweave_f64(z,
+                              TW_POLYNOMIAL_D(w, -0x1.5555555555526p-2, -0x1.745d11ab4158dp-4, -0x1.ae5e48876820dp-5,
+                                              -0x1.e9f29537cba6dp-6, -0x1.7a24158a1a4cap-9),
+                              TW_POLYNOMIAL_D(w, 0x1.999999999555p-3, 0x1.3b136679313e3p-4, 0x1.82da51f877006p-5,
+                                              0x1.683403fddbfedp-6, 0x1.b3dd56d99eec3p-11),
+                              TW_POLYNOMIAL_D(w, -0x1.249249237e3d7p-3, -0x1.110e5034c5c9p-4, -0x1.59a2b605d2e53p-5,
+                                              -0x1.c77ff185cc1fep-7, -0x1.3f1d837ab7869p-13),
+                              TW_POLYNOMIAL_D(w, 0x1.c71c717f99a0ep-4, 0x1.e1bb9c26738d3p-5, 0x1.2c2be2a51cf42p-5,
+                                              0x1.d7a385eecec6bp-8, 0x1.bbc6f6e3a5479p-17));
+    hf64 angle = tw_vfma_f64(t * z, rest, t);
+    angle = tw_vselect_f64(tw_vlt_f64(across, up), TW_HALF_PI_D - angle, angle);
+    angle = tw_vselect_f64(tw_vlt_i64((hu64)x, (hu64){0}), 2 * TW_HALF_PI_D - angle, angle);
+    return tw_vflip_f64(angle, tw_vsign_f64(y));
+}
+
+#define tw_vatan_f64(x) tw_vatan2_f64(x, TW_D(1.0))
+
+// asin(size) up to a half; from there on, which `steep` tells, half of acos(size).
+TW_FUNCTION hf64 tw_vreduced_asin_f64(hf64 size, hbool steep)
+{
+    hf64 z = tw_vselect_f64(steep, tw_vfma_f64(size, TW_D(-0.5), TW_D(0.5)), size * size), w = z * z * (z * z);
+    hf64 s = tw_vselect_f64(steep, tw_vsqrt_f64(z), size);
+    hf64 rest = tw_vweave_f64(z, TW_POLYNOMIAL_D(w, 0x1.555555555539p-3, 0x1.6e89f42772dccp-6, 0x1.abc1ff03d5d64p-8),
+                              TW_POLYNOMIAL_D(w, 0x1.333333336e83cp-4, 0x1.1c6be34fe059dp-6, 0x1.3fffc0e3be012p-6),
+                              TW_POLYNOMIAL_D(w, 0x1.6db6db4277c8fp-5, 0x1.c6fd9a14b0ad5p-7, -0x1.09e7d7fde229fp-6),
+                              TW_POLYNOMIAL_D(w, 0x1.f1c72c39eb5fap-6, 0x1.8ec43db0c7fc4p-7, 0x1.0575af1ae8cbep-5));
+    return tw_vfma_f64(s * z, rest, s);
+}
+
+static inline hf64 tw_vasin_f64(hf64 x)
+{
+    hbool steep = tw_vlt_f64(TW_D(0.5), tw_vabs_f64(x));
+    hf64 angle = tw_vreduced_asin_f64(tw_vabs_f64(x), steep);
+    angle = tw_vselect_f64(steep, tw_vfma_f64(angle, TW_D(-2.0), TW_D(TW_HALF_PI_D)), angle);
+    return tw_vflip_f64(angle, tw_vsign_f64(x));
+}
+
+static inline hf64 tw_vacos_f64(hf64 x)
+{
+    hbool steep = tw_vlt_f64(TW_D(0.5), tw_vabs_f64(x));
+    hf64 angle = tw_vflip_f64(tw_vreduced_asin_f64(tw_vabs_f64(x), steep), tw_vsign_f64(x));
+    hf64 start = tw_vkeep_f64(tw_vlt_f64(x, TW_D(0.0)), TW_D(2 * TW_HALF_PI_D));
+    return tw_vselect_f64(steep, tw_vfma_f64(angle, TW_D(2.0), start), TW_HALF_PI_D - angle);
+}
+
+// ---- The error function ----
+
+// erfc(a) (1 + 2a) e^(a^2) stays near 1, and is a polynomial in a / (a + 4).
+static inline hf64 tw_verfc_f64(hf64 x)
+{
+    hf64 a = tw_vquick_min_f64(TW_D(27.3), tw_vabs_f64(x)), t = a / (a + 4);
+    hf64 u = tw_vfma_f64(t, TW_D(2.0), TW_D(-1.0)), w = u * u * (u * u);
+    hf64 rest = tw_vweave_f64(u,
+                              TW_POLYNOMIAL_D(w, 0x1.dd2c8b74febf6p-2, 0x1.c0398cb6f1c74p-2, 0x1.63f26055d787ep-7,
+                                              -0x1.1ed351e5b8d64p-16, -0x1.a673f46a84109p-20, -0x1.f34f3837f11d4p-26),
+                              TW_POLYNOMIAL_D(w, -0x1.7d8f1c4524743p-1, -0x1.00428c8fe9ef8p-2, -0x1.a2bede93918b5p-11,
+                                              -0x1.09f161afdbb68p-15, -0x1.51684957344b5p-24, 0x1.dfe3520955bd4p-31),
+                              TW_POLYNOMIAL_D(w, 0x1.8d4ecb405c5fap-1, 0x1.e1a95642ffe69p-4, -0x1.77d659b961738p-11,
+                                              0x1.36aa2d2e5c3b9p-17, 0x1.e6881b59303d9p-23, 0x1.4493b3830d9c2p-29),
+                              TW_POLYNOMIAL_D(w, -0x1.47938f4c730ccp-1, -0x1.625ed09847c97p-5, 0x1.4dcd9f44fbd75p-12,
+                                              0x1.22323734470abp-19, -0x1.8184845150292p-28));
+    hf64 ratio = tw_vfma_f64(rest, t, TW_D(1.0)) / tw_vfma_f64(a, TW_D(2.0), TW_D(1.0));
+    hf64 square = a * a, n, r = tw_vreduce_ln2_f64(-square, &n) - tw_vfma_f64(a, a, -square);
+    hf64 result = tw_vscale_f64(tw_vfma_f64(tw_vreduced_expm1_f64(r), ratio, ratio), n);
+    return tw_vselect_f64(tw_vlt_f64(x, TW_D(0.0)), 2 - result, result);
+}
+
+static inline hf64 tw_verf_f64(hf64 x)
+{
+    hf64 size = tw_vquick_min_f64(TW_D(6.0), tw_vabs_f64(x)), z = size * size, w = z * z * (z * z);
+    hf64 rest =
+        tw_vweave_f64(z, TW_POLYNOMIAL_D(w, 0x1.06eba8214db68p-3, 0x1.565bcceed8426p-8, 0x1.b96b4be54d4a4p-20),
+                      TW_POLYNOMIAL_D(w, -0x1.812746b03799dp-2, -0x1.c02daeb698bc4p-11, -0x1.5b8c1b6e25358p-23),
+                      TW_POLYNOMIAL_D(w, 0x1.ce2f21a03f8b8p-4, 0x1.f9a296a74b6a1p-14, 0x1.d3db34487b4b3p-27),
+                      TW_POLYNOMIAL_D(w, -0x1.b82ce311a9741p-6, -0x1.f4c82e06b7ff5p-17, -0x1.a235f64d1158fp-31));
+    hf64 result = tw_vfma_f64(size, rest, size);
+    hbool far = tw_vle_f64(TW_D(1.0), size);
+    if (tw_vbits_half(far))
+        result = tw_vselect_f64(far, 1 - tw_verfc_f64(size), result);
+    return tw_vflip_f64(result, tw_vsign_f64(x));
 }

@@ -80,6 +80,8 @@ TW_FUNCTION vf32 tw_vtanh_f32(vf32 x)
 
 #define tw_vshort_exp10(x) tw_vshort_exp2((x)*0x1.a934f0979a371p1)
 #define tw_vexp10_f32(x) TW_IN_DOUBLE(tw_vshort_exp10, x)
+#define tw_vsinh_f32(x) TW_IN_DOUBLE(tw_vshort_sinh, x)
+#define tw_vcosh_f32(x) TW_IN_DOUBLE(tw_vshort_cosh, x)
 
 // ---- Logarithms ----
 
