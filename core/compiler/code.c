@@ -12,14 +12,6 @@ typedef struct {
     void *result;
 } code_job;
 
-static void *allocate_result(tw_context *context, size_t size)
-{
-    void *result = malloc(size);
-    if (!result)
-        tw_raise(context, TW_PROBLEM_MEMORY, "out of host memory while compiling");
-    return result;
-}
-
 static const void *pack(char **cursor, const void *data, size_t size)
 {
     if (!data)
@@ -33,7 +25,7 @@ static const void *pack(char **cursor, const void *data, size_t size)
 static tw_code *detach(tw_context *context, const tw_code *code)
 {
     size_t entry_size = code->entry ? strlen(code->entry) + 1 : 0;
-    tw_code *copy = allocate_result(context, sizeof *copy + code->tables_size + code->text_size + 1 + entry_size);
+    tw_code *copy = tw_stage_result(context, sizeof *copy + code->tables_size + code->text_size + 1 + entry_size);
     char *cursor = (char *)(copy + 1);
     *copy = *code;
     copy->tables = pack(&cursor, code->tables, code->tables_size);
@@ -89,7 +81,7 @@ static void build_dump(tw_context *context, void *data)
     code_job *job = data;
     tw_text text = {.arena = context->arena};
     tw_ir_dump(&text, tw_stage_variant(context, job->plan, job->facts, NULL).function);
-    job->result = memcpy(allocate_result(context, text.length + 1), text.data, text.length + 1);
+    job->result = memcpy(tw_stage_result(context, text.length + 1), text.data, text.length + 1);
 }
 
 char *tw_plan_dump(const tw_plan *plan, const uint64_t *facts, tw_problem *problem)

@@ -22,6 +22,14 @@ tw_context *tw_stage_run(void (*job)(tw_context *, void *), void *data, tw_probl
     return NULL;
 }
 
+void *tw_stage_result(tw_context *context, size_t size)
+{
+    void *result = malloc(size);
+    if (!result)
+        tw_raise(context, TW_PROBLEM_MEMORY, "out of host memory while compiling");
+    return result;
+}
+
 tw_pipeline tw_stage_pipeline(tw_context *context, const ir_function *function, int level)
 {
     return (tw_pipeline){.context = context,

@@ -24,6 +24,9 @@ struct tw_plan {
 // Runs `job` in a new context, in the default floating-point mode. Returns the context, or frees it and returns NULL.
 tw_context *tw_stage_run(void (*job)(tw_context *, void *), void *data, tw_problem *problem);
 
+// Memory from malloc, for a result that outlives its context. Nothing may raise after this.
+void *tw_stage_result(tw_context *context, size_t size);
+
 // A run of passes that begins with `function`.
 tw_pipeline tw_stage_pipeline(tw_context *context, const ir_function *function, int level);
 

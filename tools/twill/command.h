@@ -20,4 +20,4 @@ typedef struct {
     tw_exit (*run)(tw_scope *scope, const tw_request *request);
 } tw_command;
 
-extern const tw_command tw_devices_command, tw_run_command, tw_compile_command, tw_conform_command;
+extern const tw_command tw_devices_command, tw_run_command, tw_compile_command, tw_conform_command, tw_explain_command;

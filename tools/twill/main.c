@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const tw_command *const commands[] = {&tw_devices_command, &tw_run_command, &tw_conform_command,
-                                             &tw_compile_command};
+                                             &tw_compile_command, &tw_explain_command};
 
 static void describe_commands(FILE *file)
 {

@@ -19,6 +19,11 @@ tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_sig
 // The variant that exactly this launch runs.
 tw_variant tw_variant_of_trial(const tw_trial *trial, const tw_program *program);
 
+// `place` counts from 1 if the request is for each of several kernels, and is 0 otherwise.
+typedef void tw_variant_visitor(tw_scope *scope, const tw_request *request, tw_variant variant, size_t place);
+// Visits the variant of the launch that a request describes, or else the typical one of each kernel that it is for.
+void tw_variants_visit(tw_scope *scope, const tw_request *request, tw_variant_visitor *visit);
+
 // `name` may be NULL for the backend's typical target.
 tw_target tw_target_of(tw_scope *scope, const tw_backend *backend, const char *name);
 const tw_code *tw_variant_code(tw_scope *scope, tw_variant variant, const tw_target *target);
