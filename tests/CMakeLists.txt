@@ -39,3 +39,17 @@ target_compile_definitions(tool_tests PRIVATE BUILD_FOLDER="${twill_BINARY_DIR}"
 
 file(GLOB pages CONFIGURE_DEPENDS "${twill_SOURCE_DIR}/README.md" "${twill_SOURCE_DIR}/docs/*.md")
 add_test(NAME docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs/check" "${twill_BINARY_DIR}" ${pages})
+twill_add_suite(drivers)
+add_subdirectory(drivers/fakes)
+
+# The examples that use other libraries. Each says so if what it needs is missing.
+set(interop "${twill_SOURCE_DIR}/examples/interop")
+if(TARGET cublas_layer)
+  add_test(NAME cublas COMMAND cublas_layer "${interop}/layer.c")
+  set_tests_properties(cublas PROPERTIES PASS_REGULAR_EXPRESSION "^7.5 1\n16.5 0\n$" SKIP_REGULAR_EXPRESSION "^skipped")
+endif()
+find_program(PYTHON python3)
+if(PYTHON)
+  add_test(NAME python COMMAND "${PYTHON}" "${interop}/arrays.py" $<TARGET_FILE:twill::twill>)
+  set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
+endif()
