@@ -24,7 +24,15 @@ function(twill_add_suite folder)
 endfunction()
 
 twill_add_suite(unit)
+
 twill_add_suite(api)
+target_compile_definitions(api_tests PRIVATE "KERNEL_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/api/kernels\""
+                                             "BUILD_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+# See api/allocations.h.
+target_link_options(api_tests PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free")
+# The public macros must draw no warning from a strict build.
+target_link_libraries(api_tests PRIVATE twill_warnings)
+twill_add_kernels(api_tests api/kernels/shipped.c OPTIONS -DBIAS=1000 factor=2,-3)
 
 twill_add_suite(conformance)
 target_link_libraries(conformance_tests PRIVATE twill_tool twill_warnings)
@@ -53,3 +61,8 @@ if(PYTHON)
   add_test(NAME python COMMAND "${PYTHON}" "${interop}/arrays.py" $<TARGET_FILE:twill::twill>)
   set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+foreach(route cmake pkg-config deb fetch)
+  add_test(NAME package-${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/check" "${twill_BINARY_DIR}" ${route})
+  set_tests_properties(package-${route} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
