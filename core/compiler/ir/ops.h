@@ -155,6 +155,9 @@ enum {
     /* the gang along axis `imm`, 0 or 1. */ \
     X(GANG, gang, 0, IR_NESTS | IR_EFFECT) \
     X(GANG_ID, gang_id, 0, 0) \
+    /* IR_BOOL, the same in all items. A gang that has one is faster, but right only if it leaves at once when this */ \
+    /* is false; other code must then run its items. */ \
+    X(GANG_IS_REGULAR, gang_is_regular, 0, 0) \
 \
     /* ---- Vectors of ir_function.lanes lanes. A mask is a vector of IR_BOOL. ---- */ \
     X(SPLAT, splat, 1, IR_PURE) \

@@ -213,6 +213,7 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
     case IR_LOAD:
         return v->layout && v->function->objects.items[inst->args[0]->imm].space == TW_SPACE_PRIVATE ? anything
                                                                                                      : opaque;
+    case IR_GANG_IS_REGULAR:
     case IR_GROUP_REDUCE: return (tw_variance){0};
     case IR_WARP_REDUCE:
     case IR_WARP_BALLOT: return (tw_variance){.axes = TW_AXIS_GANGS};

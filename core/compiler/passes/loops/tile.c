@@ -6,8 +6,7 @@ typedef struct {
     ir_inst *x, *y;
 } place;
 
-// Runs the kernel for the gang whose first item is at `first`, but only for the first `columns`, if not NULL.
-static void run_gang(loops_items *items, tw_gang_shape shape, place first, ir_inst *columns)
+static void open_gang(loops_items *items, tw_gang_shape shape, place first)
 {
     ir_builder *b = &items->r.b;
     const tw_gang_layout *layout = &items->plan->layout;
@@ -15,13 +14,14 @@ static void run_gang(loops_items *items, tw_gang_shape shape, place first, ir_in
     items->global[layout->x_dimension] = tw_ir_binary(b, IR_ADD, first.x, tw_ir_resize(b, IR_I64, items->column));
     items->global[layout->y_dimension] = tw_ir_binary(b, IR_ADD, first.y, tw_ir_resize(b, IR_I64, items->row));
     items->global[2] = tw_ir_leaf(b, IR_UNIT_ID, 2);
-    if (columns)
-        tw_ir_open_if(b, tw_ir_binary(b, IR_LT, items->column, columns));
+}
+
+// Runs the kernel, and closes the innermost construct.
+static void run_and_close(loops_items *items)
+{
     tw_ir_rewrite_region(&items->r, &items->r.old->body);
-    b->where = (tw_location){0};
-    if (columns)
-        tw_ir_close(b);
-    tw_ir_close(b);
+    items->r.b.where = (tw_location){0};
+    tw_ir_close(&items->r.b);
 }
 
 // Where a stretch of `length` items from `first` ends, within the grid.
@@ -52,8 +52,11 @@ static void run_edge(loops_items *items, place first)
     loops_range y = open_stretch(b, first.y, layout->height, 1, layout->y_dimension);
     loops_range x = open_stretch(b, first.x, layout->width, lanes, layout->x_dimension);
     ir_inst *columns = tw_ir_binary(b, IR_SUB, clipped_end(b, x.value, lanes, layout->x_dimension), x.value);
-    run_gang(items, (tw_gang_shape){1, 1, .compact = true}, (place){x.value, y.value},
-             tw_ir_resize(b, IR_I32, columns));
+    columns = tw_ir_resize(b, IR_I32, columns);
+    open_gang(items, (tw_gang_shape){1, 1, .compact = true}, (place){x.value, y.value});
+    tw_ir_open_if(b, tw_ir_binary(b, IR_LT, items->column, columns));
+    run_and_close(items);
+    tw_ir_close(b);
     close_stretch(b, x);
     close_stretch(b, y);
 }
@@ -68,15 +71,20 @@ static void run_place(loops_items *items, place first)
     ir_builder *b = &items->r.b;
     const loops_plan *plan = items->plan;
     if (plan->lanes == 1) {
-        run_gang(items, plan->shape, first, NULL);
+        open_gang(items, plan->shape, first);
+        run_and_close(items);
         return;
     }
     ir_inst *whole = fits(b, first.x, plan->layout.width, plan->layout.x_dimension);
     if (plan->layout.height > 1)
         whole = tw_ir_binary(b, IR_AND, whole, fits(b, first.y, plan->layout.height, plan->layout.y_dimension));
-    tw_ir_open_if(b, whole);
-    run_gang(items, plan->shape, first, NULL);
-    tw_ir_else(b);
+    ir_inst *done = tw_ir_open(b, IR_BLOCK, 0), *attempt = tw_ir_open(b, IR_BLOCK, 0);
+    tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, whole), attempt);
+    open_gang(items, plan->shape, first);
+    tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, tw_ir_op(b, IR_GANG_IS_REGULAR, IR_BOOL, 0, 0, NULL)), attempt);
+    run_and_close(items);
+    tw_ir_break(b, done);
+    tw_ir_close(b);
     run_edge(items, first);
     tw_ir_close(b);
 }

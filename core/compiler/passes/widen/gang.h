@@ -33,10 +33,11 @@ typedef struct {
     gang_construct **constructs; // by old id
     bool *is_used;               // by old id
     uint8_t *guess_depths;       // by old id: not 0 if guess.c can test its stride; then its parts are made where used
+    bool *is_assumed;            // by old id: an index whose guess has held since the gang began
     bool *is_read;               // by object
     uint32_t lanes;
-    bool swaps_cheaply; // few threads compete, so a compare-and-swap loop beats many atomics
-    uint32_t exchange;  // the object through which lanes swap values, or 0
+    bool on_cpu;       // vector accesses need no alignment, and few threads compete for an atomic
+    uint32_t exchange; // the object through which lanes swap values, or 0
 
     // Of the gang being widened:
     tw_gang_shape shape;
@@ -71,6 +72,8 @@ void tw_gang_define_part(gang *g, const ir_inst *old, uint32_t part, ir_inst *va
 
 // A scalar in every lane of a part.
 ir_inst *tw_gang_spread(gang *g, ir_inst *scalar);
+// A part from a scalar for each lane.
+ir_inst *tw_gang_pack(gang *g, ir_inst **lanes);
 // A part whose lanes count from `first`, in steps of `stride`.
 ir_inst *tw_gang_steps(gang *g, ir_type type, int64_t first, int64_t stride);
 // Lane l of the result is lane from[l] of the sources' lanes, taken one after another.
@@ -95,6 +98,8 @@ typedef struct {
 // Returns whether a pure instruction's stride can be tested, and notes that in guess_depths.
 bool tw_gang_note_guess(gang *g, const ir_inst *old);
 gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row);
+// GANG_IS_REGULAR: tests the guesses that follow from ids and arguments alone, and assumes them from then on.
+void tw_gang_assume_guesses(gang *g, const ir_inst *old);
 
 // ---- masks.c ----
 

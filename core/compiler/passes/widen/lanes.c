@@ -91,9 +91,7 @@ static ir_inst *each_lane(gang *g, const ir_inst *old, uint32_t part, item_actio
         ir_inst *lanes[GANG_MAX_LANES] = {0};
         for (uint32_t lane = 0; lane < g->lanes; lane++)
             lanes[lane] = act(g, old, (item){part, NULL, tw_ir_int(b, IR_I32, lane)}, variable);
-        ir_inst model = {
-            .op = IR_PACK, .type = old->type, .vector = true, .arg_count = (uint16_t)g->lanes, .args = lanes};
-        return keeps && g->lanes > 1 ? tw_ir_emit(b, &model) : lanes[0];
+        return keeps ? tw_gang_pack(g, lanes) : NULL;
     }
     uint32_t results = keeps ? tw_gang_new_variables(g, old->type, true, 1) : 0;
     if (keeps)
@@ -212,7 +210,7 @@ void tw_gang_atomic(gang *g, const ir_inst *old)
     bool is_float_sum = old->imm == IR_COMBINE_ADD && ir_is_float(old->args[2]->type);
     if (one_cell && !is_float_sum)
         atomic_in_any_order(g, old);
-    else if (one_cell && g->swaps_cheaply && !g->is_used[old->id])
+    else if (one_cell && g->on_cpu && !g->is_used[old->id])
         atomic_float_sum(g, old);
     else
         tw_gang_each_item(g, old);

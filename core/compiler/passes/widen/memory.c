@@ -155,6 +155,8 @@ static ir_inst *access_mostly_regular(gang *g, access_part part)
     ir_builder *b = &g->r.b;
     gang_guess guess = guess_part(g, &part);
     part.base = guess.first;
+    if (g->is_assumed[part.old->args[1]->id])
+        return access_by_step(g, part);
     uint32_t loaded = part.value ? 0 : tw_gang_new_variables(g, part.old->type, true, 1);
     tw_ir_open_if(b, guess.holds);
     ir_inst *access = access_by_step(g, part);
@@ -176,9 +178,7 @@ static ir_inst *access_lane_by_lane(gang *g, access_part part)
         lanes[lane] =
             emit_scalar(g, part.old, part.base, part.distance + (int32_t)lane * step_of(g, part.old), value, NULL);
     }
-    ir_inst model = {
-        .op = IR_PACK, .type = part.old->type, .vector = true, .arg_count = (uint16_t)g->lanes, .args = lanes};
-    return part.value ? NULL : tw_ir_emit(&g->r.b, &model);
+    return part.value ? NULL : tw_gang_pack(g, lanes);
 }
 
 static bool lies_in_own_word(const gang *g, const ir_inst *access)
@@ -186,18 +186,41 @@ static bool lies_in_own_word(const gang *g, const ir_inst *access)
     return cell_size(access) < WORD && step_of(g, access) == WORD && row_alignment(g, access) >= WORD;
 }
 
+// Extends the narrow cell in the low bits of each word.
+static ir_inst *low_cell(gang *g, const ir_inst *load, ir_inst *words)
+{
+    ir_builder *b = &g->r.b;
+    int32_t bits = 8 * cell_size(load);
+    if (load->access.cell == IR_CELL_I8 || load->access.cell == IR_CELL_I16)
+        return tw_ir_binary_int(b, IR_SAR, tw_ir_binary_int(b, IR_SHL, words, 32 - bits), 32 - bits);
+    return tw_ir_binary_int(b, IR_AND, words, (1 << bits) - 1);
+}
+
 // A narrow cell in each item's aligned word, as the channels of a pixel are. The rest of a word is always readable.
 static ir_inst *load_from_words(gang *g, access_part part)
 {
-    ir_builder *b = &g->r.b;
     ir_inst word = *part.old;
-    int32_t within = word.access.offset & (WORD - 1), bits = 8 * cell_size(&word);
-    bool is_signed = word.access.cell == IR_CELL_I8 || word.access.cell == IR_CELL_I16;
+    int32_t within = word.access.offset & (WORD - 1);
     word.access.cell = IR_CELL_I32;
     ir_inst *words = emit_access(g, &word, IR_VLOAD, part.base, part.distance - within, NULL, part.mask);
-    if (is_signed)
-        return tw_ir_binary_int(b, IR_SAR, tw_ir_binary_int(b, IR_SHL, words, 32 - bits - 8 * within), 32 - bits);
-    return tw_ir_binary_int(b, IR_AND, tw_ir_binary_int(b, IR_SHR, words, 8 * within), (1 << bits) - 1);
+    return low_cell(g, part.old, tw_ir_binary_int(&g->r.b, IR_SHR, words, 8 * within));
+}
+
+// Narrow cells at most a word apart, out of one vector of unaligned words that lies within the row's span.
+static ir_inst *load_from_span(gang *g, access_part part, int32_t slack)
+{
+    ir_builder *b = &g->r.b;
+    ir_inst word = *part.old, *shifts[GANG_MAX_LANES];
+    int32_t early = part.distance > slack ? part.distance - slack : 0, step = step_of(g, &word);
+    uint32_t from[GANG_MAX_LANES];
+    for (int32_t lane = 0; lane < (int32_t)g->lanes; lane++) {
+        from[lane] = (uint32_t)(early + lane * step) / WORD;
+        shifts[lane] = tw_ir_int(b, IR_I32, (early + lane * step) % WORD * 8);
+    }
+    word.access.cell = IR_CELL_I32;
+    ir_inst *words = emit_access(g, &word, IR_VLOAD, part.base, part.distance - early, NULL, NULL);
+    words = tw_ir_binary(b, IR_SHR, tw_gang_permute(g, &words, from), tw_gang_pack(g, shifts));
+    return low_cell(g, part.old, words);
 }
 
 // Loads the whole span from the first cell to the last, and picks the lanes out.
@@ -232,6 +255,12 @@ static ir_inst *access_strided(gang *g, access_part part)
     if (part.mask)
         return access_scattered(g, part);
     int32_t apart = few_cells_apart(g, part.old);
+    int32_t step = step_of(g, part.old), size = cell_size(part.old), lanes = (int32_t)g->lanes;
+    int32_t slack = (lanes * g->shape.parts_x - 1) * step + size - lanes * WORD;
+    bool whole_row =
+        gang_variance(g, part.old->args[1]).kind == TW_STRIDE_EXACT || g->guess_depths[part.old->args[1]->id];
+    if (!part.value && g->on_cpu && whole_row && size < WORD && apart > 0 && step <= WORD && slack >= 0)
+        return load_from_span(g, part, slack);
     if (!part.value && apart)
         return load_and_pick(g, part, apart);
     if (apart != -1)

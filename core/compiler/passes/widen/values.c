@@ -59,13 +59,19 @@ ir_inst *tw_gang_spread(gang *g, ir_inst *scalar)
     return g->lanes > 1 ? tw_ir_unary(&g->r.b, IR_SPLAT, scalar) : scalar;
 }
 
+ir_inst *tw_gang_pack(gang *g, ir_inst **lanes)
+{
+    ir_inst model = {
+        .op = IR_PACK, .type = lanes[0]->type, .vector = true, .arg_count = (uint16_t)g->lanes, .args = lanes};
+    return g->lanes > 1 ? tw_ir_emit(&g->r.b, &model) : lanes[0];
+}
+
 ir_inst *tw_gang_steps(gang *g, ir_type type, int64_t first, int64_t stride)
 {
     ir_inst *lanes[GANG_MAX_LANES];
     for (uint32_t lane = 0; lane < g->lanes; lane++)
         lanes[lane] = tw_ir_int(&g->r.b, type, first + lane * stride);
-    ir_inst model = {.op = IR_PACK, .type = type, .vector = true, .arg_count = (uint16_t)g->lanes, .args = lanes};
-    return g->lanes > 1 ? tw_ir_emit(&g->r.b, &model) : tw_ir_int(&g->r.b, type, first);
+    return tw_gang_pack(g, lanes);
 }
 
 static ir_inst *permute_two(gang *g, ir_inst *a, ir_inst *b, const uint8_t *pattern)

@@ -22,7 +22,7 @@ static void note_uses(gang *g)
 ir_function *tw_pass_widen(const tw_pipeline *p)
 {
     const ir_function *old = p->function;
-    gang g = {.lanes = old->kernel.lanes, .swaps_cheaply = p->target->model == TW_TARGET_LOOPS};
+    gang g = {.lanes = old->kernel.lanes, .on_cpu = p->target->model == TW_TARGET_LOOPS};
     tw_ir_rewrite_begin(&g.r, p->context, old, IR_FOLD_ALL, visit);
     tw_arena *arena = g.r.arena;
     g.variances = tw_variance_analyse(arena, old, NULL);
@@ -31,6 +31,7 @@ ir_function *tw_pass_widen(const tw_pipeline *p)
     g.constructs = TW_NEW_ARRAY(arena, gang_construct *, old->inst_count);
     g.is_used = TW_NEW_ARRAY(arena, bool, old->inst_count);
     g.guess_depths = TW_NEW_ARRAY(arena, uint8_t, old->inst_count);
+    g.is_assumed = TW_NEW_ARRAY(arena, bool, old->inst_count);
     g.is_read = TW_NEW_ARRAY(arena, bool, old->objects.count);
     note_uses(&g);
     tw_gang_survey(&g, &old->body, TW_NEW(arena, gang_construct));
