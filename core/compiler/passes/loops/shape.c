@@ -2,6 +2,8 @@
 // spilling its registers or taking too long to compile.
 #include "compiler/passes/loops/loops.h"
 
+#include <stdlib.h>
+
 enum {
     LARGEST_FOR_GANGS = 6000, // instructions of one item
     CODE_BUDGET = 1200,       // instructions of all the parts of a gang
@@ -11,10 +13,10 @@ enum {
     TRIAL_ROWS = 4,
 };
 
-// What a kernel looks like under one layout. Costs are in rough cycles of one part, with loops weighted.
+// What a kernel looks like under one layout. Costs count machine instructions, roughly, with loops weighted.
 typedef struct {
     uint32_t size;
-    uint64_t cost, access_cost;
+    uint64_t part_cost, item_cost; // in vectors, and an item at a time
     bool has_loop, has_divergent_loop, has_warps;
     uint32_t carried;    // registers that a part carries around its most deeply nested loop
     uint32_t carried_at; // that loop's depth
@@ -23,31 +25,62 @@ typedef struct {
 
 typedef struct {
     const tw_variances *variances;
+    uint32_t lanes;
     profile profile;
 } profiler;
 
+// Where an instruction stands.
+typedef struct {
+    uint64_t rounds;      // that an item makes
+    uint64_t gang_rounds; // that a gang makes, which waits for its slowest item
+    uint32_t depth;       // in loops
+    bool masked;
+} setting;
+
 static uint32_t size_of(const ir_inst *inst)
 {
-    if (inst->op == IR_GET || inst->op == IR_SET)
-        return 0;
-    return inst->op == IR_MATH                             ? MATH_SIZE
-           : inst->op == IR_CHECK || inst->op == IR_ATOMIC ? 6
-           : ir_is_wide(inst->type)                        ? 2
-                                                           : 1;
+    switch (inst->op) {
+    case IR_GET:
+    case IR_SET: return 0;
+    case IR_MATH: return MATH_SIZE;
+    case IR_CHECK:
+    case IR_ATOMIC: return 6;
+    default: return ir_is_wide(inst->type) ? 2 : 1;
+    }
 }
 
-static void profile_access(profiler *p, const ir_inst *access, uint64_t weight, uint32_t depth)
+static uint32_t access_cost(const profiler *p, const ir_inst *access, bool masked)
 {
-    static const uint8_t costs[] = {[TW_ACCESS_SAME] = 1,
-                                    [TW_ACCESS_CONSECUTIVE] = 1,
-                                    [TW_ACCESS_MOSTLY_REGULAR] = 3,
-                                    [TW_ACCESS_STRIDED] = 6,
-                                    [TW_ACCESS_SCATTERED] = 12};
-    uint64_t cost = weight * costs[tw_variance_access(p->variances, access)] * (ir_is(access, IR_WRITES) ? 2 : 1);
-    p->profile.access_cost += cost;
-    p->profile.cost += cost;
-    uint8_t axes = tw_variance_of(p->variances, access->args[1]).axes & TW_AXES_IN_GANG;
-    p->profile.rows_share |= depth && access->op == IR_LOAD && axes == TW_AXIS_X;
+    uint32_t by_lane = 2 * p->lanes, indexed = p->lanes == 16 ? 20 : by_lane + (masked ? p->lanes : p->lanes / 2);
+    int64_t step = tw_variance_of(p->variances, access->args[1]).stride * access->access.scale;
+    uint32_t cells = (uint32_t)llabs(step) / tw_ir_cell_size(access->access.cell);
+    tw_access_pattern pattern = tw_variance_access(p->variances, access);
+    if (access->op == IR_ATOMIC)
+        return pattern == TW_ACCESS_SAME ? p->lanes : by_lane + p->lanes;
+    switch (pattern) {
+    case TW_ACCESS_SAME:
+    case TW_ACCESS_CONSECUTIVE: return 1;
+    case TW_ACCESS_MOSTLY_REGULAR: return 3;
+    case TW_ACCESS_STRIDED: return masked ? indexed : cells <= 4 ? 3 * cells : by_lane;
+    default: return indexed;
+    }
+}
+
+static void profile_inst(profiler *p, const ir_inst *inst, setting at)
+{
+    profile *profile = &p->profile;
+    bool is_vector = inst->type == IR_VOID || tw_variance_of(p->variances, inst).kind != TW_STRIDE_EXACT;
+    uint32_t size = is_vector ? size_of(inst) : 0, cost = inst->op == IR_CHECK ? 3 : size;
+    if (ir_is(inst, IR_READS | IR_WRITES)) {
+        cost = access_cost(p, inst, at.masked);
+        size = size > cost / 2 ? size : cost / 2;
+        uint8_t axes = tw_variance_of(p->variances, inst->args[1]).axes & TW_AXES_IN_GANG;
+        profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
+    }
+    profile->size += size;
+    profile->part_cost += at.gang_rounds * cost;
+    profile->item_cost += at.rounds * (inst->op == IR_MATH ? MATH_SIZE : is_vector && size);
+    profile->has_warps |= ir_is(inst, IR_WARP_WIDE);
 }
 
 static void profile_loop(profiler *p, const ir_inst *loop, uint32_t depth)
@@ -64,23 +97,23 @@ static void profile_loop(profiler *p, const ir_inst *loop, uint32_t depth)
         profile->carried = carried, profile->carried_at = depth;
 }
 
-static void profile_region(profiler *p, const ir_region *region, uint64_t weight, uint32_t depth)
+static void profile_region(profiler *p, const ir_region *region, setting at)
 {
     IR_EACH(inst, region) {
-        bool is_vector = inst->type == IR_VOID || tw_variance_of(p->variances, inst).kind != TW_STRIDE_EXACT;
-        p->profile.size += is_vector ? size_of(inst) : 0;
-        p->profile.cost += is_vector ? weight * size_of(inst) : 0;
-        p->profile.has_warps |= ir_is(inst, IR_WARP_WIDE);
-        if (ir_is(inst, IR_READS | IR_WRITES))
-            profile_access(p, inst, weight, depth);
+        profile_inst(p, inst, at);
         if (!ir_is(inst, IR_NESTS))
             continue;
-        bool repeats = inst->op == IR_LOOP;
-        if (repeats)
-            profile_loop(p, inst, depth + 1);
-        profile_region(p, inst->body, repeats && depth < DEEPEST_LOOP ? weight * ROUNDS : weight, depth + repeats);
+        bool diverges = tw_variance_diverges(p->variances, inst);
+        setting inside = at;
+        inside.masked |= diverges;
+        if (inst->op == IR_LOOP) {
+            profile_loop(p, inst, ++inside.depth);
+            inside.rounds *= at.depth < DEEPEST_LOOP ? ROUNDS : 1;
+            inside.gang_rounds *= at.depth >= DEEPEST_LOOP ? 1 : diverges ? ROUNDS * 3 / 2 : ROUNDS;
+        }
+        profile_region(p, inst->body, inside);
         if (inst->orelse)
-            profile_region(p, inst->orelse, weight, depth);
+            profile_region(p, inst->orelse, inside);
     }
 }
 
@@ -88,8 +121,8 @@ static profile profile_with(const tw_pipeline *p, int x_dimension)
 {
     tw_arena *arena = tw_arena_new(p->context);
     tw_gang_layout trial = {x_dimension, !x_dimension, TW_ABI_WARP, TRIAL_ROWS, false};
-    profiler profiler = {tw_variance_analyse(arena, p->function, &trial), {0}};
-    profile_region(&profiler, &p->function->body, 1, 0);
+    profiler profiler = {tw_variance_analyse(arena, p->function, &trial), p->target->lanes, {0}};
+    profile_region(&profiler, &p->function->body, (setting){.rounds = 1, .gang_rounds = 1});
     tw_arena_free(arena);
     return profiler.profile;
 }
@@ -181,18 +214,22 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, bool in_ga
     profile chosen = profile_with(p, 0);
     if (in_gangs && !has_group && hints.has_rows) {
         profile turned = profile_with(p, 1);
-        if (hints.narrow || 3 * turned.access_cost < 2 * chosen.access_cost) {
+        if (hints.narrow || 4 * turned.part_cost < 3 * chosen.part_cost) {
             chosen = turned;
             plan.layout = (tw_gang_layout){.x_dimension = 1, .y_dimension = 0};
         }
     }
-    if (!in_gangs)
+    // Where each lane must reach memory on its own, vectors only add work.
+    if (!has_group && chosen.part_cost > chosen.item_cost * plan.lanes)
+        plan = (loops_plan){.lanes = 1, .layout.y_dimension = 1, .gangs_x = 1, .gangs_y = 1};
+    if (plan.lanes == 1)
         set_parts(&plan, 1, 1);
     else if (has_group)
         fit_group(&plan, p, &chosen);
     else
         fit_grid(&plan, p, &chosen, hints);
     plan.shape.streaming = hints.streaming;
-    plan.gang_cost = chosen.has_loop ? UINT32_MAX : (chosen.cost + 1) * plan.shape.parts_x * plan.shape.parts_y;
+    uint64_t cost = plan.lanes > 1 ? chosen.part_cost : chosen.item_cost;
+    plan.gang_cost = chosen.has_loop ? UINT32_MAX : (cost / 2 + 1) * plan.shape.parts_x * plan.shape.parts_y;
     return plan;
 }
