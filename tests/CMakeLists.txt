@@ -57,7 +57,7 @@ if(TARGET cublas_layer)
   set_tests_properties(cublas PROPERTIES PASS_REGULAR_EXPRESSION "^7.5 1\n16.5 0\n$" SKIP_REGULAR_EXPRESSION "^skipped")
 endif()
 find_program(PYTHON python3)
-if(PYTHON)
+if(PYTHON AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # Python cannot load a sanitised library
   add_test(NAME python COMMAND "${PYTHON}" "${interop}/arrays.py" $<TARGET_FILE:twill::twill>)
   set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
 endif()
