@@ -33,6 +33,7 @@ use_unpacked() {
     export LD_LIBRARY_PATH=$lib:$unpacked/lib/$triplet:$unpacked/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export LIBRARY_PATH=$lib${LIBRARY_PATH:+:$LIBRARY_PATH} PKG_CONFIG_PATH=$lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
     export C_INCLUDE_PATH=$unpacked/usr/include/$triplet:$unpacked/usr/include${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}
+    export CXXFLAGS="-idirafter $unpacked/usr/include/$triplet -idirafter $unpacked/usr/include ${CXXFLAGS:-}"
     if [ -d "$unpacked/etc/OpenCL/vendors" ]; then
         cp "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd "$unpacked/etc/OpenCL/vendors" 2>/dev/null || true
         export OCL_ICD_VENDORS=$unpacked/etc/OpenCL/vendors
@@ -95,6 +96,7 @@ need() {
         install_packages "${missing[@]}" || echo "Could not install them; going on without." >&2
     else
         echo "Without root, so unpacking into $unpacked: ${missing[*]}"
+        echo "To use them yourself, run: source $root/scripts/setup.sh"
         unpack_packages "${missing[@]}" || echo "Could not unpack them; going on without." >&2
     fi
 }
