@@ -1,0 +1,7 @@
+// <stdalign.h> for kernels.
+#pragma once
+
+#define alignas _Alignas
+#define alignof _Alignof
+#define __alignas_is_defined 1
+#define __alignof_is_defined 1

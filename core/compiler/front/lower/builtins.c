@@ -1,0 +1,162 @@
+// Ids, atomics, group and warp operations, printf and assert.
+#include "compiler/front/lower/lower.h"
+
+static const char *string_text(const c_expr *decayed)
+{
+    return (const char *)decayed->operands[0]->variable->initializer->image;
+}
+
+// ---- Geometry ----
+
+static ir_inst *along(lowerer *l, const c_builtin *builtin, int dimension)
+{
+    int64_t group = l->function->kernel.group[dimension];
+    switch (builtin->kind) {
+    case BUILTIN_GLOBAL_SIZE: return tw_ir_grid_size(l->b, dimension);
+    case BUILTIN_LOCAL_SIZE: return long_const(l, group);
+    case BUILTIN_GROUP_COUNT:
+        return op_const(l, IR_UDIV, op_const(l, IR_ADD, tw_ir_grid_size(l->b, dimension), group - 1), group);
+    default: return tw_ir_resize(l->b, IR_I64, tw_ir_leaf(l->b, builtin->op, (uint64_t)dimension));
+    }
+}
+
+static ir_inst *lower_geometry(lowerer *l, const c_builtin *builtin, ir_inst *dimension)
+{
+    ir_inst *count = long_const(l, 3);
+    tw_lower_check(l, TW_SITE_BOUNDS, builtin->name, tw_lower_op(l, IR_ULT, dimension, count), dimension, count, NULL);
+    if (dimension->op == IR_CONST)
+        return along(l, builtin, (int)(dimension->imm % 3));
+    ir_inst *value = along(l, builtin, 0);
+    for (int d = 1; d < 3; d++) {
+        ir_inst *other = along(l, builtin, d);
+        value = tw_lower_select(l, op_const(l, IR_EQ, dimension, d), other, value);
+    }
+    return value;
+}
+
+// ---- Atomics and collectives ----
+
+static ir_combine combine_for(const c_builtin *builtin, const c_type *type)
+{
+    if (tw_type_is_unsigned(type) && (builtin->imm == IR_COMBINE_MIN || builtin->imm == IR_COMBINE_MAX))
+        return builtin->imm == IR_COMBINE_MIN ? IR_COMBINE_UMIN : IR_COMBINE_UMAX;
+    return (ir_combine)builtin->imm;
+}
+
+static ir_inst *lower_atomic(lowerer *l, const c_expr *call, const c_value *values)
+{
+    const c_type *type = tw_type_basic(call->operands[0]->type->base->kind);
+    const c_pointer *p = values[0].pointer;
+    if (tw_type_align(p->element) < tw_type_align(type))
+        p = tw_pointer_reinterpret(l, p, type);
+    ir_combine combine = combine_for(call->builtin, type);
+    c_place *place = tw_place_through(l, p, type);
+    tw_lower_locate(l, call->operands[0]->where);
+    place->where = l->b->where;
+    tw_place_reach(l, place, combine != IR_COMBINE_LOAD);
+    if (ir_is_const(place->writable, false))
+        return tw_lower_load_number(l, place);
+
+    ir_inst *operand = call->count > 1 ? values[call->count - 1].number : tw_lower_zero_value(l, type).number;
+    ir_inst *args[] = {place->object, place->offset, operand, values[1].number};
+    return tw_ir_emit(l->b, &(ir_inst){.op = IR_ATOMIC,
+                                       .type = operand->type,
+                                       .imm = combine,
+                                       .arg_count = combine == IR_COMBINE_CAS ? 4 : 3,
+                                       .args = args,
+                                       .access = {.cell = tw_type_cell(type), .scale = 1}});
+}
+
+// All hold where none fails.
+static ir_inst *lower_vote(lowerer *l, const c_builtin *builtin, ir_inst *truth)
+{
+    bool wants_all = builtin->imm == IR_COMBINE_AND;
+    ir_inst *vote = wants_all ? tw_ir_unary(l->b, IR_NOT, truth) : truth;
+    if (builtin->op == IR_GROUP_REDUCE)
+        vote = tw_lower_convert(l, vote, tw_type_basic(TYPE_BOOL), tw_type_basic(TYPE_INT));
+    ir_inst *any = tw_ir_op(l->b, builtin->op, IR_I32, builtin->op == IR_GROUP_REDUCE ? IR_COMBINE_OR : 0, 1, &vote);
+    return op_const(l, wants_all ? IR_EQ : IR_NE, any, 0);
+}
+
+static ir_inst *lower_effect(lowerer *l, const c_expr *call, const c_value *values)
+{
+    const c_builtin *builtin = call->builtin;
+    ir_type type = call->type->kind == TYPE_VOID ? IR_VOID : tw_type_in_ir(call->type);
+    uint64_t imm = builtin->kind == BUILTIN_REDUCE ? combine_for(builtin, call->type) : builtin->imm;
+    return tw_ir_op(l->b, builtin->op, type, imm, call->count, (ir_inst *[]){values[0].number, values[1].number});
+}
+
+// ---- printf and assert ----
+
+// The host prints a string from its own copy of the table.
+static ir_inst *string_word(lowerer *l, const c_pointer *p)
+{
+    const tw_object *object = known_object(l, p->parts[PART_OBJECT]);
+    if (object && object->space != TW_SPACE_TABLE)
+        REFUSE(l, "'%%s' can print only string literals and const tables; print the characters of '%s' with '%%c'",
+               object->name);
+    c_place *first = tw_place_through(l, p, p->element);
+    tw_place_reach(l, first, false);
+    tw_lower_check(l, TW_SITE_ASSERT, "'%s' prints only string literals and const tables",
+                   tw_ir_unary(l->b, IR_NOT, first->writable), NULL, NULL, NULL);
+    // The address of a table is its index << 32, plus a constant.
+    int64_t origin = (int64_t)(tw_ir_object_address(1) - ((uint64_t)1 << 32));
+    return op_const(l, IR_SUB, tw_pointer_address(l, p), origin);
+}
+
+static ir_inst *lower_printf(lowerer *l, const c_expr *call)
+{
+    ir_inst **words = TW_NEW_ARRAY(l->scratch, ir_inst *, call->count);
+    for (uint32_t i = 1; i < call->count; i++) {
+        const c_expr *argument = call->operands[i];
+        c_value value = tw_lower_value(l, argument);
+        tw_lower_locate(l, argument->where);
+        if (argument->type->kind == TYPE_POINTER)
+            words[i] = string_word(l, value.pointer);
+        else
+            words[i] =
+                is_floating(argument->type) ? tw_ir_convert(l->b, IR_BITCAST, IR_I64, value.number) : value.number;
+    }
+    tw_lower_locate(l, call->where);
+    uint32_t site = tw_lower_site(l, TW_SITE_PRINT, string_text(call->operands[0]));
+    tw_ir_op(l->b, IR_PRINT, IR_VOID, site, call->count - 1, words + 1);
+    return tw_ir_int(l->b, IR_I32, 0);
+}
+
+static void lower_assert(lowerer *l, const c_expr *call)
+{
+    ir_inst *holds = tw_lower_value(l, call->operands[0]).number;
+    tw_lower_locate(l, call->where);
+    tw_lower_check(l, TW_SITE_ASSERT, string_text(call->operands[1]), holds, NULL, NULL, NULL);
+}
+
+// ---- Calls ----
+
+static ir_inst *lower_on_values(lowerer *l, const c_expr *call)
+{
+    const c_builtin *builtin = call->builtin;
+    c_value values[3] = {0};
+    for (uint32_t i = 0; i < call->count; i++)
+        values[i] = tw_lower_value(l, call->operands[i]);
+    tw_lower_locate(l, call->where);
+    switch (builtin->kind) {
+    case BUILTIN_LANE: return op_const(l, IR_AND, tw_ir_leaf(l->b, IR_LOCAL_INDEX, 0), TW_ABI_WARP - 1);
+    case BUILTIN_LEN: return tw_pointer_remaining(l, values[0].pointer);
+    case BUILTIN_ATOMIC: return lower_atomic(l, call, values);
+    case BUILTIN_VOTE: return lower_vote(l, builtin, values[0].number);
+    case BUILTIN_EFFECT:
+    case BUILTIN_REDUCE: return lower_effect(l, call, values);
+    default: return lower_geometry(l, builtin, values[0].number);
+    }
+}
+
+c_value tw_lower_builtin(lowerer *l, const c_expr *call)
+{
+    switch (call->builtin->kind) {
+    case BUILTIN_MEMCPY:
+    case BUILTIN_MEMSET: return tw_lower_memcpy(l, call);
+    case BUILTIN_PRINTF: return (c_value){.number = lower_printf(l, call)};
+    case BUILTIN_ASSERT: lower_assert(l, call); return (c_value){0};
+    default: return (c_value){.number = lower_on_values(l, call)};
+    }
+}
