@@ -41,3 +41,5 @@ endif()
 add_custom_target(bench_peers DEPENDS ${compiled_peers})
 add_custom_target(bench)
 add_dependencies(bench twill_bench bench_peers)
+
+add_subdirectory(reference)
