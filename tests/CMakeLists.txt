@@ -50,6 +50,8 @@ add_test(NAME docs COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/docs/check" "${twill_BIN
 twill_add_suite(drivers)
 add_subdirectory(drivers/fakes)
 
+add_subdirectory(generator)
+
 # The examples that use other libraries. Each says so if what it needs is missing.
 set(interop "${twill_SOURCE_DIR}/examples/interop")
 if(TARGET cublas_layer)
@@ -66,4 +68,3 @@ foreach(route cmake pkg-config deb fetch)
   add_test(NAME package-${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/check" "${twill_BINARY_DIR}" ${route})
   set_tests_properties(package-${route} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
-add_subdirectory(generator)

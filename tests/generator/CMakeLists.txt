@@ -9,4 +9,4 @@ target_link_libraries(twill_generate PRIVATE twill_generator)
 
 add_executable(generator_tests quick.c)
 target_link_libraries(generator_tests PRIVATE twill_generator PkgConfig::CRITERION)
-add_test(NAME generator COMMAND generator_tests)
+add_test(NAME generator COMMAND generator_tests "--tap=${results}/generator.tap")
