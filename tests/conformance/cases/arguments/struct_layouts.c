@@ -3,7 +3,7 @@
 // and: nest={1,[{10,1},{20,2}],{-6,[1,2,3]},0.25} aligned={8,9} either={1065353216}
 // and: tails=random:67 bitses=random:67 tights=random:67 nests=random:67 aligneds=random:67 sizes=zeros:12
 // and: --print tails --print bitses --print tights --print nests --print aligneds --print sizes
-// digest: 0
+// digest: 1631654c61979073
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>

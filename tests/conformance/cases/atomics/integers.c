@@ -1,10 +1,10 @@
 // Each atomic keeps the width and the sign of its type, whether all items share a cell or each has its own.
 // run: --grid 331 values=random:331 i32=zeros:8x5 u32=random:8x5 i64=zeros:8x5 u64=random:8x5
 // and: --print i32 --print u32 --print i64 --print u64
-// digest: 0
+// digest: ae2649cd41ddd366
 // run: --grid 3 values=[4294967295,1,-4294967296] i32=zeros:8x5 u32=zeros:8x5 i64=zeros:8x5 u64=zeros:8x5
 // and: --print i32 --print u32 --print i64 --print u64
-// digest: 0
+// digest: 035612880473687e
 #include <twill/kernel.h>
 
 #define COMBINE(T, cells) \

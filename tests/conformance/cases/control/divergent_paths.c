@@ -1,10 +1,10 @@
 // Neighbouring items take different ways through loops, switches, gotos and helpers, and each gets its own result.
 // run: --grid 67,9 seeds=random:9x67 limit=40 out=zeros:6x9x67 --print out
-// digest: 0
+// digest: c80fdfd2a82cecf8
 // run: --grid 67,9 seeds=zeros:9x67 limit=40 out=zeros:6x9x67 --print out
-// digest: 0
+// digest: 972b1b740ea88a8e
 // run: --grid 67,9 seeds=iota:9x67 limit=0 out=zeros:6x9x67 --print out
-// digest: 0
+// digest: 2aed9cb7a2843459
 #include <twill/kernel.h>
 
 static int collatz_steps(uint32_t n, int limit)

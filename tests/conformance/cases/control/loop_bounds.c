@@ -1,12 +1,12 @@
 // A loop makes exactly its passes, whatever its comparison, direction, step and type, and if its bound is specialised.
 // run: --grid 67 n=0 fixed=5 out=zeros:10x67 --print out
-// digest: 0
+// digest: 0059ee9dc7a68cc5
 // run: --grid 67 n=1 fixed=5 out=zeros:10x67 --print out
-// digest: 0
+// digest: c6d4b98c6171430a
 // run: --grid 67 n=-3 fixed=5 out=zeros:10x67 --print out
-// digest: 0
+// digest: 80659738636a4109
 // run: --grid 67 n=37 fixed=5 out=zeros:10x67 --print out
-// digest: 0
+// digest: 14094d60cc2bf20a
 #include <twill/kernel.h>
 
 #define SUM(loop) \

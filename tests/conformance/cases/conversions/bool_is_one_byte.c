@@ -2,7 +2,7 @@
 // run: --grid 5 flags=[true,false,true,false,false] bytes=[0,1,2,64,255] --print flags --print bytes
 // expect: 1 1 0 0 0  8 7 7 7 7
 // run: --grid 200000 flags=random:200000 bytes=random:200000:1 --print flags --print bytes
-// digest: 0
+// digest: 244eea0ce9eac36d
 #include <stdbool.h>
 #include <twill/kernel.h>
 

@@ -1,6 +1,6 @@
 // Pointers walk, compare, subtract and swap, in variables and in private structs, and stores through them land.
 // run: --grid 67 rows=random:67x8 others=random:67x8:1 out=zeros:67x5 --print rows --print others --print out
-// digest: 0
+// digest: 578174b2ed2b2fb6
 #include <stddef.h>
 #include <twill/kernel.h>
 

@@ -1,6 +1,6 @@
 // Memory may be read and written as any type, by a cast, a union or memcpy, and an item sees its own stores.
 // run: --grid 67 words=random:67x4 out=zeros:67x6 --print words --print out
-// digest: 0
+// digest: 74f92b75f635adcf
 // run: --grid 67 words=random:67x4 out=zeros:67x6 --step words=1,2
 // refuse: 'words'
 #include <twill/kernel.h>

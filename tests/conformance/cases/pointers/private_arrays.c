@@ -1,6 +1,6 @@
 // Each item has arrays of its own, which it indexes with values that differ from its neighbours'.
 // run: --grid 67,3 keys=random:3x67x9 out=zeros:3x67 --print keys --print out
-// digest: 0
+// digest: f41e2d04a0b8f7e1
 #include <twill/kernel.h>
 
 struct entry {

@@ -1,6 +1,6 @@
 // An item may have 16 KiB of its own, and a table may be larger than a GPU's constant memory.
 // run: --grid 67 step=61 out=zeros:67 --print out
-// digest: 0
+// digest: 9c278adb96ffe56c
 #include <twill/kernel.h>
 
 static const int64_t sparse[9000] = {[0] = 3, [61] = 5, [4096] = 7, [8192] = 11, [8999] = 13};

@@ -1,10 +1,10 @@
 // Elements of every size, taken at small strides, backwards, as fields and by index, leave their neighbours alone.
 // run: --grid 131 rgb=random:393 samples=random:262 points=random:131 order=random:131 wide=random:131 grey=zeros:131
 // and: --print rgb --print samples --print points --print wide --print grey
-// digest: 0
+// digest: 99cd575af49f8cf3
 // run: --grid 128 rgb=random:384 samples=random:256 points=random:128 order=random:128 wide=random:128 grey=zeros:128
 // and: --print rgb --print samples --print points --print wide --print grey
-// digest: 0
+// digest: 4cc885f468a23704
 #include <twill/kernel.h>
 
 struct point {

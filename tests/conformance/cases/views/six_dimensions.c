@@ -1,8 +1,8 @@
 // A view may have six dimensions, each with a stride and a bound of its own.
 // run: --grid 5,4,3 v=iota:2x3x2x4x1x5 last=0 --print v
-// digest: 0
+// digest: eb2104d8ad9fe02c
 // run: --grid 5,4,3 v=iota:2x3x2x4x1x5 last=0 --print v --transpose v --step v=-1,2,1,-2,3,1
-// digest: 0
+// digest: eb2104d8ad9fe02c
 // run: --grid 5,4,3 v=iota:2x3x2x4x1x5 last=1
 // fault: out of bounds | @store | index 1 | length 1 | item (0,0,0)
 // run: --grid 5,4,4 v=iota:2x3x2x4x1x5 last=0

@@ -1,10 +1,10 @@
 // Neighbours in two dimensions, clamped at the edges, are the same through dense, strided and transposed views.
 // run: --grid 131,19 in=random:19x131 out=zeros:19x131 --print out
-// digest: 0
+// digest: 34af9a818c22e373
 // run: --grid 131,19 in=random:19x131 out=zeros:19x131 --print out --step in=2,1 --step out=-1,1 --shift in=1
-// digest: 0
+// digest: 34af9a818c22e373
 // run: --grid 131,19 in=random:19x131 out=zeros:19x131 --print out --transpose in --step out=1,-3
-// digest: 0
+// digest: 34af9a818c22e373
 // run: --grid 1,1 in=[[7]] out=[[0]] --print out
 // expect: 49
 // run: --grid 131,20 in=random:19x131 out=zeros:19x131
