@@ -1,6 +1,8 @@
 // Generated kernels use these macros where Twill defines a result that C does not. native.h spells that result out.
 #include <twill/kernel.h>
 
+#include <assert.h>
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
