@@ -247,6 +247,9 @@ static void note_break(tw_variances *v, const ir_inst *inst)
 {
     uint8_t axes = 0;
     for (const ir_inst *around = inst->region->owner; around != inst->target; around = around->region->owner) {
+        // A gang is left only by all of its items, before they can part; see GANG_IS_REGULAR.
+        if (around->op == IR_GANG)
+            return;
         axes |= v->insts[around->id].variance.axes;
         v->insts[around->id].leaks |= (axes & TW_AXES_IN_GANG) != 0;
     }
