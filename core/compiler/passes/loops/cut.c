@@ -167,6 +167,8 @@ static void set_ids(cutter *c)
         spans[0] = spans[1] = 1;
     }
     for (int d = 0; d < 3; d++) {
+        if (size[d] == 1)
+            continue;
         bool is_last = d == 2 || size[2] * (d ? 1 : size[1]) == 1;
         ir_inst *step = is_last ? rest : tw_ir_binary_int(b, IR_UREM, rest, size[d] / spans[d]);
         rest = is_last ? tw_ir_int(b, IR_I32, 0) : tw_ir_binary_int(b, IR_UDIV, rest, size[d] / spans[d]);
@@ -295,6 +297,9 @@ ir_function *tw_loops_cut(const tw_pipeline *p, const loops_plan *plan, uint32_t
     for (unsigned d = 0; d < 3; d++) {
         kernel->tile[d] = kernel->group[d];
         c.items.group[d] = d ? tw_ir_leaf(b, IR_UNIT_ID, d) : units.value;
+        // These stand where the group is one item deep, on the spine too.
+        c.items.global[d] = c.items.group[d];
+        c.items.local[d] = tw_ir_int(b, IR_I32, 0);
     }
     c.group = tw_ir_open(b, IR_BLOCK, 0);
     run_spine(&c, &old->body);
