@@ -183,7 +183,9 @@ static void set_ids(cutter *c)
         if (by_column)
             items->global[d] = tw_ir_binary(b, IR_ADD, items->global[d], tw_ir_resize(b, IR_I64, items->column));
     }
-    if (layout->flat)
+    if (items->plan->lanes == 1)
+        items->local_index = items->gang_number;
+    if (layout->flat || items->plan->lanes == 1)
         return;
     ir_inst *row = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, items->local[2], size[1]), items->local[1]);
     items->local_index = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, row, size[0]), items->local[0]);
