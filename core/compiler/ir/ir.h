@@ -171,6 +171,12 @@ static inline bool ir_is(const ir_inst *inst, unsigned flags)
     return (tw_ir_ops[inst->op].flags & flags) != 0;
 }
 
+// Whether it is an IF whose first side ends in a BREAK or RETURN.
+static inline bool ir_is_exit(const ir_inst *inst)
+{
+    return inst->op == IR_IF && inst->body->last && ir_is(inst->body->last, IR_ENDS);
+}
+
 static inline bool ir_is_float(ir_type type)
 {
     return type == IR_F32 || type == IR_F64;

@@ -169,7 +169,7 @@ static bool hoist_from_opening(hoister *h, loop_plan *plan, const ir_inst *inst)
         tw_ir_open_if(b, plan->runs);
         move_out(h, inst);
         tw_ir_close(b);
-    } else if (inst->op == IR_IF && region_ends(inst->body) && !inst->orelse->first) {
+    } else if (ir_is_exit(inst) && !inst->orelse->first) {
         ir_inst *leaves = first_value(h, inst->args[0], plan->loop, MAX_TEST_DEPTH);
         if (!leaves || plan->delayed.count)
             return false;

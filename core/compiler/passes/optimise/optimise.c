@@ -54,11 +54,13 @@ void tw_optimise_variant(tw_pipeline *p)
 {
     if (p->level == 0)
         return;
-    tw_tidy(p);
+    TW_RUN(p, tw_pass_promote);
+    RUN_AND_PROMOTE(p, tw_pass_apply_ranges);
+    simplify_control(p);
     TW_RUN(p, tw_pass_addresses);
     TW_RUN(p, tw_pass_narrow);
-    RUN_AND_PROMOTE(p, tw_pass_forward);
     RUN_AND_PROMOTE(p, tw_pass_hoist);
+    RUN_AND_PROMOTE(p, tw_pass_forward);
     // The compilers of threads do this themselves.
     if (!p->target || p->target->model == TW_TARGET_LOOPS)
         TW_RUN(p, tw_pass_divide);

@@ -66,17 +66,19 @@ static round_outcome run_round(const unroller *u, const ir_inst *loop)
     round_outcome outcome = UNKNOWN;
     IR_EACH(inst, loop->body) {
         uint64_t taken;
-        if (inst->op == IR_IF && region_ends(inst->body) && evaluate(u, inst->args[0], MAX_EXPRESSION_DEPTH, &taken)) {
+        if (ir_is_exit(inst) && evaluate(u, inst->args[0], MAX_EXPRESSION_DEPTH, &taken)) {
             if (taken)
                 return LEAVES;
             outcome = STAYS;
         }
     }
-    EACH_PHI(get, loop) {
+    EACH_PHI(get, loop)
+    {
         counter *c = &u->counters[get->imm];
         c->is_known_next = c->next && evaluate(u, c->next->args[0], MAX_EXPRESSION_DEPTH, &c->next_bits);
     }
-    EACH_PHI(get, loop) {
+    EACH_PHI(get, loop)
+    {
         counter *c = &u->counters[get->imm];
         c->is_known = c->is_known_next;
         c->bits = c->next_bits;
@@ -87,7 +89,8 @@ static round_outcome run_round(const unroller *u, const ir_inst *loop)
 // The whole rounds before the one in which it is left, or more than MAX_ROUNDS.
 static size_t count_rounds(const unroller *u, const ir_inst *loop)
 {
-    EACH_PHI(get, loop) {
+    EACH_PHI(get, loop)
+    {
         counter *c = &u->counters[get->imm];
         c->is_known = c->first->args[0]->op == IR_CONST;
         c->bits = c->first->args[0]->imm;
@@ -97,7 +100,7 @@ static size_t count_rounds(const unroller *u, const ir_inst *loop)
     for (; outcome == STAYS && rounds <= MAX_ROUNDS; rounds++)
         outcome = run_round(u, loop);
     EACH_PHI(get, loop)
-        u->counters[get->imm].is_known = false;
+    u->counters[get->imm].is_known = false;
     return outcome == LEAVES ? rounds : MAX_ROUNDS + 1;
 }
 

@@ -36,11 +36,9 @@ enum { FROM_IDS = 1, FROM_ARGUMENTS = 2, FROM_ELSEWHERE = 4, STEERS = 8 };
 
 static uint8_t origin_of(const uint8_t *origins, const ir_inst *value)
 {
-    if (value->op == IR_GLOBAL_ID || value->op == IR_GROUP_ID)
-        return FROM_IDS;
-    if (value->op == IR_ARG || value->op == IR_CONST)
-        return value->op == IR_ARG ? FROM_ARGUMENTS : 0;
-    return value->region ? origins[value->id] & (STEERS - 1) : FROM_ELSEWHERE;
+    if (value->region)
+        return origins[value->id] & (STEERS - 1);
+    return value->op == IR_CONST ? 0 : value->op == IR_ARG ? FROM_ARGUMENTS : FROM_IDS;
 }
 
 static void mark_steering(uint8_t *origins, const ir_inst *condition, int depth)

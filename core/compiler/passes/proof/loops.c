@@ -3,6 +3,8 @@
 // Any other gets an interval.
 #include "compiler/passes/proof/walk.h"
 
+enum { INVARIANT_DEPTH = 5 };
+
 typedef struct {
     const ir_inst *get, *first, *next;
     const ir_inst *step; // or NULL; the same in every round
@@ -20,7 +22,8 @@ typedef struct {
 
 struct tw_loop {
     TW_LIST(carried_value) values;
-    bool tests_last; // so the next value of a counter is needed before the test has bounded it
+    TW_LIST(const ir_inst *) limits; // what its exits compare with
+    bool tests_last;                 // so the next value of a counter is needed before the test has bounded it
 
     int64_t last_round; // supposed. No loop lives to make INT64_MAX rounds
     bool has_guessed;
@@ -45,13 +48,22 @@ static bool is_invariant(const ir_inst *value, const ir_inst *loop, int depth)
 
 static void find_step(carried_value *value, const ir_inst *loop)
 {
-    enum { STEP_DEPTH = 5 };
     const ir_inst *next = value->next;
     unsigned sides = next->op == IR_ADD ? 2 : next->op == IR_SUB ? 1 : 0;
     for (unsigned side = 0; side < sides; side++)
-        if (next->args[side] == value->get && is_invariant(next->args[1 - side], loop, STEP_DEPTH))
+        if (next->args[side] == value->get && is_invariant(next->args[1 - side], loop, INVARIANT_DEPTH))
             value->step = next->args[1 - side];
     value->direction = next->op == IR_SUB ? -1 : 1;
+}
+
+static void find_limits(tw_arena *arena, tw_loop *result, const ir_inst *loop)
+{
+    IR_EACH(inst, loop->body) {
+        const ir_inst *test = ir_is_exit(inst) ? inst->args[0] : NULL;
+        for (unsigned i = 0; test && ir_is(test, IR_COMPARES) && i < test->arg_count; i++)
+            if (ir_is_integer(test->args[i]->type) && is_invariant(test->args[i], loop, INVARIANT_DEPTH))
+                TW_PUSH(arena, result->limits, test->args[i]);
+    }
 }
 
 tw_loop *tw_loop_new(tw_arena *arena, const tw_values *values, const ir_inst *loop)
@@ -68,7 +80,8 @@ tw_loop *tw_loop_new(tw_arena *arena, const tw_values *values, const ir_inst *lo
     const ir_inst *last = loop->body->last;
     while (last && last->op == IR_SET)
         last = last->prev;
-    result->tests_last = last && last->op == IR_IF && last->body->last && ir_is(last->body->last, IR_ENDS);
+    result->tests_last = last && ir_is_exit(last);
+    find_limits(arena, result, loop);
     return result->values.count ? result : NULL;
 }
 
@@ -119,6 +132,11 @@ static bool define_counter(const tw_loop *loop, carried_value *value, tw_values 
 
 void tw_loop_enter(tw_loop *loop, tw_values *values, tw_walk_phase phase)
 {
+    // Inequalities bound an unknown by earlier ones, so the round must come after these.
+    for (size_t i = 0; i < loop->limits.count; i++)
+        tw_values_sum(values, loop->limits.items[i]);
+    for (size_t i = 0; i < loop->values.count; i++)
+        tw_values_sum(values, loop->values.items[i].first);
     bool supposing = phase == TW_WALK_SUPPOSING;
     int64_t last_round = supposing ? loop->last_round : loop->last_round_seen;
     loop->round = tw_knowledge_add_unknown(&values->known, (tw_interval){0, last_round});

@@ -43,7 +43,7 @@ static void include(slicer *s, const ir_inst *inst)
 static void include_guards(slicer *s, const ir_region *region)
 {
     IR_EACH(inst, region)
-        if (inst->op == IR_CHECK || (inst->op == IR_IF && inst->body->last && ir_is(inst->body->last, IR_ENDS)))
+        if (inst->op == IR_CHECK || ir_is_exit(inst))
             include(s, inst);
 }
 

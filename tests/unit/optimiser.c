@@ -1,0 +1,169 @@
+// The shapes that the optimiser leaves, each also run beside its literal translation.
+#include "launch_rig.h"
+
+#include <criterion/criterion.h>
+
+#define K "TW_KERNEL void k"
+#define I "int i = tw_global_id(0);"
+
+static launch_rig rig;
+
+static void close_rig(void)
+{
+    rig_close(&rig);
+}
+
+TestSuite(optimiser, .fini = close_rig);
+
+// Views lie apart in the rig's memory.
+static void optimise(const char *source, const char *settings)
+{
+    rig_open(&rig, source, 2);
+    rig_set(&rig, settings);
+    const tw_signature *kernel = rig.plan->info.signature;
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (kernel->params[i].rank)
+            rig_view(&rig, kernel->params[i].name)->address += i * 4096;
+    rig_compare(&rig);
+}
+
+#define EXPECT_COUNT(op, count) cr_expect_eq(rig_count(&rig, op), count, #op "\n%s", rig_dump(&rig))
+
+static int count_in_loops(ir_op op)
+{
+    const ir_function *variant = rig_variant(&rig);
+    int count = 0;
+    IR_WALK(inst, &variant->body) {
+        const ir_inst *around = inst->region->owner;
+        while (around && around->op != IR_LOOP)
+            around = around->region->owner;
+        count += around && inst->op == op;
+    }
+    return count;
+}
+
+static void expect_nothing_wide(void)
+{
+    const ir_function *variant = rig_variant(&rig);
+    IR_WALK(inst, &variant->body)
+        cr_assert_neq(inst->type, IR_I64, "%s", rig_dump(&rig));
+}
+
+Test(optimiser, flattens_conditions_clamps_and_early_exits)
+{
+    optimise("static int clamp(int x) { if (x < 2) return 2; if (x > 9) return 9; return x; }" K "(int *a) {" I
+             "int x = a[i]; a[i] = x > 3 && x != 7 || x == 0 ? clamp(x * 2 - 1) : -x; }",
+             "grid=40 a=40");
+    EXPECT_COUNT(IR_IF, 0);
+    EXPECT_COUNT(IR_BLOCK, 0);
+    EXPECT_COUNT(IR_MIN, 1);
+    EXPECT_COUNT(IR_MAX, 1);
+}
+
+Test(optimiser, turns_continue_into_else)
+{
+    optimise(K "(int n, int *a) { for (int j = 0; j < n; j++) { if (a[j] < 3) continue; a[j] = j; } }", "n=9 a=9");
+    EXPECT_COUNT(IR_BLOCK, 0);
+    EXPECT_COUNT(IR_BREAK, 1);
+}
+
+Test(optimiser, keeps_structs_and_small_arrays_in_variables)
+{
+    optimise("struct v { float x, y; }; struct span { const int *p; int n; };"
+             "static struct v twice(struct v a) { return (struct v){a.x * 2, a.y * 2}; }"
+             "static int at(struct span s, int j) { return s.p[j]; }" K "(const int *a, float *b) {"
+             "int own[12]; struct span s = {a, 12};"
+             "for (int j = 0; j < 12; j++) own[j] = at(s, j);"
+             "struct v total = {0}; for (int j = 0; j < 12; j += 2) { total.x += own[j]; total = twice(total); }"
+             "b[0] = total.x + total.y; }",
+             "a=12 b=1");
+    EXPECT_COUNT(IR_LOOP, 0);
+    EXPECT_COUNT(IR_LOAD, 6);
+    EXPECT_COUNT(IR_STORE, 1);
+}
+
+Test(optimiser, splits_a_union_that_is_read_in_other_sizes)
+{
+    optimise(K "(int *a, int64_t *b) { union { int64_t all; float f[2]; int8_t c[8]; uint16_t h[4]; } u;"
+               "u.all = a[0] * 0x123456789abLL; u.c[2] = -a[1]; u.f[1] = a[2] - 0.5f; u.h[3] ^= 0x8001;"
+               "b[0] = u.all; b[1] = u.c[2] + u.c[7] + u.h[1]; b[2] = u.f[1] * 8; }",
+             "a=3 b=3");
+    EXPECT_COUNT(IR_LOAD, 3);
+    EXPECT_COUNT(IR_STORE, 3);
+}
+
+Test(optimiser, obeys_unroll_pragmas)
+{
+    optimise(K "(int *a) {\n#pragma unroll\nfor (int j = 0; j < 100; j++) a[j] = j;\n"
+               "#pragma unroll 1\nfor (int j = 0; j < 2; j++) a[j + 100] = j; }",
+             "a=102");
+    EXPECT_COUNT(IR_LOOP, 1);
+    EXPECT_COUNT(IR_STORE, 101);
+}
+
+Test(optimiser, gives_neighbours_one_narrow_index)
+{
+    optimise(K "(const float *a, float *b) { int64_t i = tw_global_id(0) + 1; b[i] = a[i - 1] + a[i] + a[i + 1]; }",
+             "grid=8 a=10 b=10");
+    expect_nothing_wide();
+    const ir_function *variant = rig_variant(&rig);
+    const ir_inst *index = variant->body.last->args[1];
+    IR_WALK(inst, &variant->body)
+        if (ir_is(inst, IR_READS | IR_WRITES))
+            cr_expect(inst->args[1] == index && inst->access.scale == sizeof(float), "%s", rig_dump(&rig));
+}
+
+Test(optimiser, narrows_counters_comparisons_and_divisions)
+{
+    optimise(K "(int64_t n, const float *a, float *b) { size_t i = tw_global_id(0); float sum = i;"
+               "for (int64_t j = i % 3; j < n; j += 2) sum += a[(i + j) / n]; b[i] = sum; }",
+             "grid=8 n=5 a=3 b=8");
+    expect_nothing_wide();
+}
+
+Test(optimiser, keeps_an_index_right_when_its_parts_wrap)
+{
+    optimise(K "(int j, unsigned u, int64_t w, int *a) { a[4 * j] = 1; a[u * 3] = 2; a[w * 3 + 1] = 3;"
+               "a[j * 2 - INT32_MAX + 2] = 4; }",
+             "j=1073741824 u=2863311531 w=-6148914691236517205 a=4");
+    EXPECT_COUNT(IR_CHECK, 0);
+}
+
+static const char accumulating[] =
+    K "(int n, const int *a, const int *scale, int *b) {" I "for (int j = 0; j < n; j++) b[i] += a[j] * *scale; }";
+
+Test(optimiser, keeps_a_sum_in_a_variable_unless_views_overlap)
+{
+    optimise(accumulating, "grid=3 n=5 a=5 scale=1 b=3");
+    cr_expect_eq(count_in_loops(IR_LOAD), 1, "%s", rig_dump(&rig));
+    cr_expect_eq(count_in_loops(IR_STORE), 0, "%s", rig_dump(&rig));
+    rig_view(&rig, "scale")->address = rig_view(&rig, "b")->address;
+    rig_compare(&rig);
+    cr_expect_eq(count_in_loops(IR_STORE), 1, "%s", rig_dump(&rig));
+}
+
+Test(optimiser, touches_nothing_for_a_loop_that_makes_no_round)
+{
+    optimise(accumulating, "grid=3 n=0 a=0 scale=0 b=0");
+    EXPECT_COUNT(IR_CHECK, 0);
+}
+
+Test(optimiser, reuses_loads_until_something_may_store_there)
+{
+    optimise(K "(int *a, int *b) { a[0] = 5; a[0] += a[1]; b[0] = a[1]; b[1] = a[0] + a[1]; }", "a=2 b=2");
+    EXPECT_COUNT(IR_LOAD, 1);
+    EXPECT_COUNT(IR_STORE, 3);
+    rig_view(&rig, "b")->address = rig_view(&rig, "a")->address;
+    rig_compare(&rig);
+    EXPECT_COUNT(IR_LOAD, 3);
+}
+
+Test(optimiser, loads_again_after_a_barrier)
+{
+    rig_open(&rig,
+             "TW_KERNEL TW_GROUP(2) void k(const int *a, int *b) { TW_SHARED int s[2];" I
+             "s[i & 1] = a[0]; int x = s[0] + b[0]; tw_barrier(); b[i] = x + s[0] + b[0] + a[0]; }",
+             2);
+    rig_set(&rig, "grid=2 a=1 b=2");
+    EXPECT_COUNT(IR_LOAD, 5);
+}
