@@ -61,7 +61,7 @@ typedef struct {
 
 tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts);
 
-// ---- groups.c: barriers and collectives ----
+// ---- checks.c and groups/: barriers and collectives ----
 
 // Turns each CHECK into an IF around a REPORT and a RETURN.
 tw_pass tw_pass_lower_checks;
@@ -75,8 +75,7 @@ typedef struct {
 
 // Rewrites a kernel with TW_GROUP so that the only group-wide operation is BARRIER, and all the items of a group reach
 // each one together: every condition that decides whether one is reached has the same value in all of them, and no item
-// returns before the last. The same holds of warp-wide operations within a warp. Such a condition is computed from
-// leaves, variables and loads of group memory that all items run, outside every construct that holds no barrier.
+// returns before the last. The same holds of warp-wide operations within a warp. Leaves normal form.
 // A CHECK that is still there is taken to stop the whole group.
 // Returns the number of items that must run for each group: more than the group has, if it pads the last warp with
 // items that have no effect. Those have a LOCAL_INDEX, but their other ids mean nothing.

@@ -45,6 +45,7 @@ uint32_t tw_lower_groups(tw_pipeline *p, tw_group_lowering how)
         tw_pipeline_take(p, return_from_padding(p, items), "return_from_padding");
         items += TW_ABI_WARP - items % TW_ABI_WARP;
     }
+    TW_RUN(p, tw_pass_promote);
 
     tw_arena *arena = tw_arena_new(p->context);
     tw_uniformity uniformity =

@@ -8,24 +8,10 @@ typedef struct {
     ir_inst *local_ids[3], *global_ids[3];
 } mapper;
 
-// As abi.h counts them.
-static ir_inst *item_number(mapper *m)
-{
-    ir_builder *b = &m->r.b;
-    ir_inst *number = m->global_ids[2];
-    for (int d = 1; d >= 0; d--) {
-        uint32_t group = b->function->kernel.group[d];
-        ir_inst *groups = tw_ir_binary_int(b, IR_UDIV, tw_ir_binary_int(b, IR_ADD, tw_ir_grid_size(b, d), group - 1), group);
-        ir_inst *row = tw_ir_binary(b, IR_MUL, number, tw_ir_binary_int(b, IR_MUL, groups, group));
-        number = tw_ir_binary(b, IR_ADD, row, m->global_ids[d]);
-    }
-    return number;
-}
-
 static ir_inst *with_item_number(mapper *m, const ir_inst *old)
 {
     ir_inst **args = TW_NEW_ARRAY(m->r.arena, ir_inst *, old->arg_count + 1u);
-    args[0] = item_number(m);
+    args[0] = tw_item_number(&m->r.b, m->global_ids);
     for (unsigned i = 0; i < old->arg_count; i++)
         args[i + 1] = tw_ir_mapped(&m->r, old->args[i]);
     return tw_ir_op(&m->r.b, old->op, IR_VOID, old->imm, old->arg_count + 1u, args);
