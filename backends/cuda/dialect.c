@@ -11,6 +11,7 @@ static const char *const *prelude(const tw_target *target)
 
 const tw_dialect tw_cuda_dialect = {
     .prelude = prelude,
+    .print_vector = tw_print_words,
     .has_warp_reduce = true,
     .max_static_shared_size = 48 * 1024,
 };

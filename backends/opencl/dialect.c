@@ -12,5 +12,6 @@ static const char *const *prelude(const tw_target *target)
 const tw_dialect tw_opencl_dialect = {
     .prelude = prelude,
     .qualifiers = {[TW_SPACE_GLOBAL] = "__global ", [TW_SPACE_TABLE] = "__constant ", [TW_SPACE_SHARED] = "__local "},
+    .print_vector = tw_print_words,
     .has_handles = true,
 };

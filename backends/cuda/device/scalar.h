@@ -3,6 +3,9 @@
 // CUDA's overloads are on `long long`.
 typedef unsigned long long u64;
 typedef long long i64;
+typedef uint4 vu32;
+typedef uint4 __attribute__((may_alias)) any_words;
+#define tw_words(x, y, z, w) (uint4{x, y, z, w})
 
 #define TW_ENTRY(threads) extern "C" __global__ void __launch_bounds__(threads)
 #define TW_FUNCTION static __device__ __forceinline__

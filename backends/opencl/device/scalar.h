@@ -14,6 +14,10 @@
 #endif
 #endif
 
+typedef uint4 vu32;
+typedef uint4 __attribute__((may_alias)) any_words;
+#define tw_words(x, y, z, w) ((uint4)(x, y, z, w))
+
 #define TW_ENTRY(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
 #define TW_FUNCTION static inline
 #define TW_COLD static __attribute__((noinline))

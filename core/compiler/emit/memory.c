@@ -1,4 +1,4 @@
-// Scalar loads, stores and atomics.
+// Scalar loads, stores and atomics, and the 16-byte accesses of a GPU's thread.
 //
 // An access to the null object, or a store to constant data, follows a check that cannot hold. It prints as nothing.
 #include "compiler/emit/printer.h"
@@ -14,20 +14,43 @@ static const char *cell_pointer(tw_printer *p, const ir_inst *access)
     return tw_print_pointer(p, access, tw_print_cell(access->access.cell), NULL);
 }
 
+static void load_as(tw_printer *p, const ir_inst *load, const char *type)
+{
+    bool is_read_only = tw_print_is_read_only(p, load) && tw_prelude_has(p->prelude, "tw_load_read_only");
+    tw_print_define(p, load, is_read_only ? "tw_load_read_only(%s)" : "*%s", tw_print_pointer(p, load, type, NULL));
+}
+
 void tw_print_load(tw_printer *p, const ir_inst *load)
 {
     if (tw_print_is_unreachable(p, load))
         tw_print_define(p, load, "0");
-    else if (tw_print_is_read_only(p, load) && tw_prelude_has(p->prelude, "tw_load_read_only"))
-        tw_print_define(p, load, "tw_load_read_only(%s)", cell_pointer(p, load));
     else
-        tw_print_define(p, load, "*%s", cell_pointer(p, load));
+        load_as(p, load, tw_print_cell(load->access.cell));
 }
 
 void tw_print_store(tw_printer *p, const ir_inst *store)
 {
     if (!tw_print_is_unreachable(p, store))
         tw_print_line(p, "*%s = %s;", cell_pointer(p, store), tw_print_value(p, store->args[2]));
+}
+
+void tw_print_words(tw_printer *p, const ir_inst *inst)
+{
+    ir_inst *const *x = inst->args;
+    if (inst->op == IR_VLOAD) {
+        load_as(p, inst, "any_words");
+    } else if (inst->op == IR_VSTORE) {
+        tw_print_line(p, "*%s = %s;", tw_print_pointer(p, inst, "any_words", NULL), tw_print_value(p, x[2]));
+    } else if (inst->op == IR_EXTRACT && x[1]->op == IR_CONST) {
+        tw_print_define(p, inst, "%s.%c", tw_print_value(p, x[0]), "xyzw"[x[1]->imm]);
+    } else if (inst->op == IR_PACK) {
+        tw_print_define(p, inst, "tw_words(%s, %s, %s, %s)", tw_print_value(p, x[0]), tw_print_value(p, x[1]), tw_print_value(p, x[2]), tw_print_value(p, x[3]));
+    } else if (inst->op == IR_SPLAT) {
+        const char *word = tw_print_value(p, x[0]);
+        tw_print_define(p, inst, "tw_words(%s, %s, %s, %s)", word, word, word, word);
+    } else {
+        tw_print_refuse(p, inst);
+    }
 }
 
 // ---- Atomics ----

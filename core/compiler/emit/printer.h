@@ -86,6 +86,8 @@ bool tw_print_is_unreachable(const tw_printer *p, const ir_inst *access);
 void tw_print_load(tw_printer *p, const ir_inst *load);
 void tw_print_store(tw_printer *p, const ir_inst *store);
 void tw_print_atomic(tw_printer *p, const ir_inst *atomic);
+// tw_dialect.print_vector for a THREADS target.
+void tw_print_words(tw_printer *p, const ir_inst *inst);
 
 // ---- statements.c ----
 

@@ -160,6 +160,7 @@ enum {
     X(GANG_IS_REGULAR, gang_is_regular, 0, 0) \
 \
     /* ---- Vectors of ir_function.lanes lanes. A mask is a vector of IR_BOOL. ---- */ \
+    /* A THREADS target has only VLOAD, VSTORE, EXTRACT and PACK, of four IR_I32, aligned and without a mask. */ \
     X(SPLAT, splat, 1, IR_PURE) \
     /* A scalar for each lane. Not for masks. */ \
     X(PACK, pack, IR_ANY_COUNT, IR_PURE) \

@@ -56,6 +56,8 @@ typedef struct {
     bool has_rows;  // size[1] is at least 8
     bool narrow;    // size[0] is below 8, and size[1] is more
     bool large;     // there are at least 2^17 items
+    bool huge;      // at least 2^20
+    bool vast;      // at least 2^22
     bool streaming; // the views that it writes span at least 32 MiB
 } tw_grid_hints;
 

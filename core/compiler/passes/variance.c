@@ -204,6 +204,8 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
     for (unsigned i = 0; i < inst->arg_count; i++)
         axes |= tw_variance_of(v, inst->args[i]).axes;
     tw_variance opaque = {.axes = axes, .kind = TW_STRIDE_NONE};
+    if (ir_is(inst, IR_WARP_WIDE) && !v->layout && v->function->kernel.lanes == 1)
+        return anything;
     switch (inst->op) {
     case IR_GANG_ID:
         if (inst->imm == 0 && v->width > 1)

@@ -6,7 +6,8 @@
 //   - a BREAK whose target is the GANG ends one item, but a RETURN ends the thread, with all of its items;
 //   - no variable is set that is read outside, and private objects are the thread's, not an item's;
 //   - a BARRIER or FENCE runs once for the whole gang;
-//   - a warp operation needs a gang of exactly one warp, row by row, in vectors, with all items taking part.
+//   - a warp operation needs a gang of exactly one warp, row by row, in vectors, with all items taking part; or,
+//     if `lanes` is 1, items that have one lane in different warps of the hardware.
 #pragma once
 
 #include "compiler/passes/passes.h"

@@ -14,6 +14,7 @@
 // and on a THREADS target:
 //   TW_THREAD, TW_BLOCK_X, _Y, _Z      the hardware's ids, as u32 and u64
 //   TW_SHARED, tw_barrier
+//   vu32, any_words, tw_words          four u32 called x, y, z and w; the same as a cell; and a function that makes one
 // and where that has warps, for all 32 lanes:
 //   tw_ballot, tw_warp_barrier, tw_shuffle_index, _up, _down, _xor
 // It may define tw_load_read_only(pointer), for a view that nothing writes to during the launch.

@@ -294,5 +294,7 @@ tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts)
     return (tw_grid_hints){.has_rows = grid & TW_FACT_HAS_ROWS,
                            .narrow = grid & TW_FACT_NARROW,
                            .large = grid & TW_FACT_LARGE,
+.huge = grid & TW_FACT_HUGE,
+.vast = grid & TW_FACT_VAST,
                            .streaming = grid & TW_FACT_STREAMING};
 }

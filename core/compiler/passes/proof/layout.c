@@ -8,6 +8,8 @@
 enum { VECTOR_BYTES = 16, ROWS = 8 };
 #define SMALL ((int64_t)1 << 30)
 #define LARGE_ITEMS ((int64_t)1 << 17)
+#define HUGE_ITEMS ((int64_t)1 << 20)
+#define VAST_ITEMS ((int64_t)1 << 22)
 #define STREAMING_BYTES ((int64_t)32 << 20)
 
 typedef struct {
@@ -141,10 +143,10 @@ static unsigned examine_grid(const tw_layout_facts *layout, const int64_t size[3
     for (int d = 0; d < 3; d++) {
         int64_t group = layout->group[d];
         is_small_grid &= size[d] <= SMALL - group || size[d] <= SMALL / group * group;
-        items *= size[d] < LARGE_ITEMS ? size[d] : LARGE_ITEMS;
+        items = (items < VAST_ITEMS ? items : VAST_ITEMS) * (size[d] < VAST_ITEMS ? size[d] : VAST_ITEMS);
     }
     return (is_small_grid ? TW_FACT_SMALL_GRID : 0U) | (size[1] >= ROWS ? TW_FACT_HAS_ROWS : 0U) |
-           (size[0] < ROWS && size[1] > size[0] ? TW_FACT_NARROW : 0U) | (items >= LARGE_ITEMS ? TW_FACT_LARGE : 0U);
+           (size[0] < ROWS && size[1] > size[0] ? TW_FACT_NARROW : 0U) | (items >= LARGE_ITEMS ? TW_FACT_LARGE : 0U) | (items >= HUGE_ITEMS ? TW_FACT_HUGE : 0U) | (items >= VAST_ITEMS ? TW_FACT_VAST : 0U);
 }
 
 void tw_layout_facts_prove(const tw_layout_facts *layout, const void *args, uint64_t *facts)

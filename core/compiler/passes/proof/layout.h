@@ -11,6 +11,8 @@ enum {
     TW_FACT_NARROW = 1 << 2,
     TW_FACT_LARGE = 1 << 3,
     TW_FACT_STREAMING = 1 << 4,
+    TW_FACT_HUGE = 1 << 5,
+    TW_FACT_VAST = 1 << 6,
 };
 
 // A byte of these follows for each view that the kernel uses.

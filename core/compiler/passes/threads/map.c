@@ -1,11 +1,13 @@
-// Maps items to the threads of a block. With TW_GROUP a block is a group; without, it is a tile of the grid.
+// Maps items to the threads of a block. With TW_GROUP a block runs a group; without, a tile of the grid. A thread that
+// takes several items runs them as a gang.
 #include "compiler/passes/threads/threads.h"
-
-enum { BLOCK_THREADS = 256 };
+#include "compiler/passes/widen.h"
 
 typedef struct {
     ir_rewriter r;
-    ir_inst *local_ids[3], *global_ids[3];
+    const threads_plan *plan;
+    ir_inst *local_ids[3], *global_ids[3], *local_index;
+    ir_inst *gang; // or NULL
 } mapper;
 
 static ir_inst *with_item_number(mapper *m, const ir_inst *old)
@@ -20,90 +22,126 @@ static ir_inst *with_item_number(mapper *m, const ir_inst *old)
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     mapper *m = (mapper *)r;
+    if (old->op == IR_RETURN && m->gang) {
+        tw_ir_break(&r->b, m->gang);
+        return NULL;
+    }
     switch (old->op) {
     case IR_GLOBAL_ID: return m->global_ids[old->imm];
     case IR_LOCAL_ID: return m->local_ids[old->imm];
     case IR_GROUP_ID: return tw_ir_leaf(&r->b, IR_UNIT_ID, old->imm);
-    case IR_LOCAL_INDEX: return tw_ir_leaf(&r->b, IR_THREAD_ID, 0);
+    case IR_LOCAL_INDEX: return m->local_index;
     case IR_REPORT:
     case IR_PRINT: return with_item_number(m, old);
     default: return tw_ir_copy(r, old);
     }
 }
 
+// The gang's x axis runs along the warp.
+static tw_gang_shape gang_shape(const threads_plan *plan)
+{
+    uint32_t parts = threads_parts(plan), along = plan->splits[plan->along].parts;
+    return (tw_gang_shape){.parts_x = (uint8_t)along, .parts_y = (uint8_t)(parts / along)};
+}
+
+// `faster` is the product of the threads along the dimensions that vary faster.
+static ir_inst *local_id(mapper *m, int dimension, uint32_t faster)
+{
+    ir_builder *b = &m->r.b;
+    const threads_plan *plan = m->plan;
+    threads_split split = plan->splits[dimension];
+    ir_inst *thread = tw_ir_binary_int(b, IR_UDIV, tw_ir_leaf(b, IR_THREAD_ID, 0), faster);
+    if (faster * split.threads < plan->threads)
+        thread = tw_ir_binary_int(b, IR_UREM, thread, split.threads);
+    if (split.threads == 1)
+        thread = tw_ir_int(b, IR_I32, 0);
+    if (split.parts == 1)
+        return thread;
+    ir_inst *part = tw_ir_leaf(b, IR_GANG_ID, dimension != plan->along);
+    if (split.adjacent)
+        return tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, thread, split.parts), part);
+    return tw_ir_binary(b, IR_ADD, thread, tw_ir_binary_int(b, IR_MUL, part, split.threads));
+}
+
+static ir_type id_type(const mapper *m)
+{
+    return m->r.old->kernel.small_grid ? IR_I32 : IR_I64;
+}
+
 static void compute_ids(mapper *m)
 {
     ir_builder *b = &m->r.b;
-    const ir_kernel *kernel = &b->function->kernel;
-    ir_type type = kernel->small_grid ? IR_I32 : IR_I64;
-    ir_inst *rest = tw_ir_leaf(b, IR_THREAD_ID, 0);
-    for (int d = 0; d < 3; d++) {
-        uint32_t size = kernel->tile[d];
-        bool is_slowest = (d > 0 || kernel->tile[1] == 1) && (d > 1 || kernel->tile[2] == 1);
-        m->local_ids[d] = size == 1 ? tw_ir_int(b, IR_I32, 0) : is_slowest ? rest : tw_ir_binary_int(b, IR_UREM, rest, size);
-        rest = tw_ir_binary_int(b, IR_UDIV, rest, size);
-        ir_inst *first = tw_ir_binary_int(b, IR_MUL, tw_ir_resize(b, type, tw_ir_leaf(b, IR_UNIT_ID, (uint64_t)d)), size);
-        m->global_ids[d] = tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, first, tw_ir_resize(b, type, m->local_ids[d])));
+    const uint32_t *tile = b->function->kernel.tile;
+    uint32_t faster = 1;
+    for (int i = 0; i < 3; i++) {
+        int d = i < 2 ? i ^ m->plan->along : i;
+        m->local_ids[d] = local_id(m, d, faster);
+        faster *= m->plan->splits[d].threads;
+        ir_inst *unit = tw_ir_resize(b, id_type(m), tw_ir_leaf(b, IR_UNIT_ID, (uint64_t)d));
+        ir_inst *within = tw_ir_resize(b, id_type(m), m->local_ids[d]);
+        m->global_ids[d] = tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, unit, tile[d]), within));
     }
+    m->local_index = m->gang ? m->local_ids[2] : tw_ir_leaf(b, IR_THREAD_ID, 0);
+    for (int d = 1; m->gang && d >= 0; d--)
+        m->local_index = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, m->local_index, tile[d]), m->local_ids[d]);
 }
 
-static void return_outside_grid(mapper *m)
+static ir_inst *is_in_grid(mapper *m)
 {
     ir_builder *b = &m->r.b;
-    ir_type type = b->function->kernel.small_grid ? IR_I32 : IR_I64;
+    ir_inst *inside = tw_ir_int(b, IR_BOOL, true);
     for (int d = 0; d < 3; d++) {
-        if (b->function->kernel.tile[d] == 1)
-            continue;
-        ir_inst *size = tw_ir_resize(b, type, tw_ir_grid_size(b, d));
-        tw_ir_open_if(b, tw_ir_binary(b, IR_LE, size, tw_ir_resize(b, type, m->global_ids[d])));
-        tw_ir_return(b);
-        tw_ir_close(b);
+        ir_inst *id = tw_ir_resize(b, id_type(m), m->global_ids[d]);
+        if (b->function->kernel.tile[d] > 1)
+            inside = tw_ir_binary(b, IR_AND, inside, tw_ir_binary(b, IR_LT, id, tw_ir_resize(b, id_type(m), tw_ir_grid_size(b, d))));
     }
+    return inside;
 }
 
-static ir_function *map_items(const tw_pipeline *p, const uint32_t tile[3], uint32_t threads)
+static ir_function *map_items(const tw_pipeline *p, const threads_plan *plan)
 {
-    mapper m;
+    mapper m = {.plan = plan};
+    ir_builder *b = &m.r.b;
     tw_ir_rewrite_begin(&m.r, p->context, p->function, threads_folding(p), visit);
-    ir_kernel *kernel = &m.r.b.function->kernel;
+    ir_kernel *kernel = &b->function->kernel;
     for (int d = 0; d < 3; d++)
-        kernel->tile[d] = tile[d];
-    kernel->threads = threads;
+        kernel->tile[d] = plan->splits[d].threads * plan->splits[d].parts;
+    kernel->threads = plan->threads;
     kernel->lanes = 1;
+
+    if (threads_parts(plan) > 1)
+        m.gang = tw_ir_open(b, IR_GANG, tw_gang_shape_bits(gang_shape(plan)));
     compute_ids(&m);
     if (!kernel->signature->has_group)
-        return_outside_grid(&m);
+        tw_ir_open_if(b, is_in_grid(&m));
     tw_ir_rewrite_region(&m.r, &p->function->body);
     return tw_ir_rewrite_end(&m.r);
 }
 
-static void map_groups(tw_pipeline *p)
+// An item of a gang cannot leave without its thread, so only a thread with one item may leave before a barrier.
+static void lower_groups(tw_pipeline *p, threads_plan *plan)
 {
     const tw_target *target = p->target;
-    uint32_t threads = tw_lower_groups(p, (tw_group_lowering){target->has_warps, target->exits_arrive});
-    if (threads > target->max_threads)
+    uint32_t parts = threads_parts(plan);
+    plan->threads = tw_lower_groups(p, (tw_group_lowering){target->has_warps, target->exits_arrive && parts == 1}) / parts;
+    if (plan->threads > target->max_threads)
         tw_raise(p->context, TW_PROBLEM_UNSUPPORTED, "kernel '%s' needs groups of %u items, and the device takes %u",
-                 p->function->kernel.signature->name, threads, target->max_threads);
-    tw_pipeline_take(p, map_items(p, p->function->kernel.group, threads), "map_items");
-    TW_RUN(p, tw_pass_expand_warps);
-}
-
-static void map_tiles(tw_pipeline *p, tw_grid_hints hints)
-{
-    uint32_t threads = BLOCK_THREADS;
-    while (threads > p->target->max_threads)
-        threads /= 2;
-    uint32_t width = hints.narrow ? 2 : hints.has_rows ? TW_ABI_WARP : threads;
-    width = width < threads ? width : threads;
-    tw_pipeline_take(p, map_items(p, (uint32_t[]){width, threads / width, 1}, threads), "map_items");
+                 p->function->kernel.signature->name, plan->threads, target->max_threads);
 }
 
 void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
 {
+    threads_plan plan = tw_threads_choose(p, hints);
     TW_RUN(p, tw_pass_lower_checks);
     if (p->function->kernel.signature->has_group)
-        map_groups(p);
-    else
-        map_tiles(p, hints);
+        lower_groups(p, &plan);
+    tw_pipeline_take(p, map_items(p, &plan), "map_items");
+    if (threads_parts(&plan) > 1) {
+        tw_tidy(p);
+        TW_RUN(p, tw_pass_widen);
+    }
+    TW_RUN(p, tw_pass_expand_warps);
     tw_tidy(p);
+    if (p->level > 0 && p->target->is_gpu && TW_RUN(p, tw_pass_join_accesses))
+        TW_RUN(p, tw_pass_promote);
 }

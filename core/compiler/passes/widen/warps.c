@@ -65,8 +65,23 @@ static void shuffle_through_memory(gang *g, const ir_inst *old, ir_inst *const *
     }
 }
 
+// Each part is a lane of another warp, so the operation stays, once for each.
+static void repeat_for_parts(gang *g, const ir_inst *old)
+{
+    for (uint32_t part = 0; part < (old->arg_count ? g->parts : 1); part++) {
+        ir_inst *args[2] = {0};
+        for (unsigned i = 0; i < old->arg_count; i++)
+            args[i] = tw_gang_part(g, old->args[i], part);
+        tw_gang_define_part(g, old, part, tw_gang_emit(g, old, args, false));
+    }
+}
+
 void tw_gang_warp(gang *g, const ir_inst *old)
 {
+    if (g->lanes == 1) {
+        repeat_for_parts(g, old);
+        return;
+    }
     if (old->op == IR_WARP_BARRIER)
         return;
     ir_inst *parts[TW_GANG_MAX_PARTS] = {0};
