@@ -4,7 +4,8 @@
 typedef unsigned long long u64;
 typedef long long i64;
 typedef uint4 vu32;
-typedef uint4 __attribute__((may_alias)) any_words;
+// NVRTC takes may_alias for no vector, and needs it for none: it draws nothing from the type of an access.
+typedef uint4 any_words;
 #define tw_words(x, y, z, w) (uint4{x, y, z, w})
 
 #define TW_ENTRY(threads) extern "C" __global__ void __launch_bounds__(threads)

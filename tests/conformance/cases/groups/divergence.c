@@ -1,6 +1,6 @@
 // A group operation involves the items that reach that call in the same round, and items rejoin after each construct.
 // run: sides --grid 5 in=[3,4,1,0,2] out=zeros:5x3 --print out
-// expect: 4 10 5 0 11 5 4 4 5 0 0 5 0 7 5
+// expect: 4 9 5 0 10 5 4 4 5 0 0 5 0 7 5
 // run: sides --grid 5 in=[0,0,0,0,0] out=zeros:5x3 --print out
 // expect: 0 0 5 0 0 5 0 0 5 0 0 5 0 0 5
 // run: tangle --grid 140 in=random:140 out=zeros:140

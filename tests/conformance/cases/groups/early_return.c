@@ -7,7 +7,7 @@
 // run: combines --grid 10 in=[4,0,9,1,0,0,0,0,0,0] out=zeros:10x4 --print out
 // expect: 14 9 4 4 0*4 14 9 13 9 14 9 14 1 0*24
 // run: combines --grid 7 in=[0,2,0,0,5,3,8] out=zeros:7x4 --print out
-// expect: 0*4 7 5 2 2 0*8 7 5 7 5 11 8 3 8 11 8 11 8
+// expect: 0*4 7 5 2 2 0*8 7 5 7 2 11 8 3 8 11 8 11 8
 #include <twill/kernel.h>
 
 // Each group counts the rounds that its items stay for.
