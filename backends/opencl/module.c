@@ -90,7 +90,7 @@ static tw_status copy_binary(cl_program program, const tw_code *code, tw_blob *b
 // PoCL makes a binary by compiling for launches in general, compiles again for the real one, and caches both itself.
 static bool binaries_pay(const opencl_device *device)
 {
-    return device && !strstr(device->traits.driver, "Portable Computing Language");
+    return device && !device->is_pocl;
 }
 
 tw_status tw_opencl_compiler_identity(tw_device *device, char *identity, size_t size)
@@ -205,7 +205,7 @@ static cl_int set_handles(const opencl_module *module, const tw_dispatch *dispat
     return error || !module->tables ? error : set_handle(module->kernel, index, module->tables);
 }
 
-static cl_int launch_piece(cl_command_queue queue, const opencl_module *module, const tw_dispatch *dispatch,
+static cl_int launch_piece(tw_queue *queue, const opencl_module *module, const tw_dispatch *dispatch,
                            const tw_split *piece)
 {
     const tw_code *code = dispatch->code;
@@ -221,7 +221,7 @@ static cl_int launch_piece(cl_command_queue queue, const opencl_module *module, 
     const size_t global[3] = {(size_t)piece->count[0] * code->threads, (size_t)piece->count[1],
                               (size_t)piece->count[2]};
     if (!error)
-        error = tw_cl.clEnqueueNDRangeKernel(queue, module->kernel, 3, NULL, global, local, 0, NULL, NULL);
+        error = tw_opencl_enqueue(queue, module, global, local);
     if (block)
         tw_cl.clReleaseMemObject(block); // the driver keeps it until the kernel has run
     return error;
@@ -235,7 +235,7 @@ tw_status tw_opencl_launch(tw_queue *queue, const tw_dispatch *dispatch)
     // Some drivers count a launch's items along x in 32 bits.
     tw_split piece = tw_split_first(dispatch->units, TW_SPLIT_MAX_UNITS / dispatch->code->threads);
     for (; !piece.done && !error; tw_split_next(&piece))
-        error = launch_piece((cl_command_queue)queue, module, dispatch, &piece);
+        error = launch_piece(queue, module, dispatch, &piece);
     pthread_mutex_unlock(&module->lock);
-    return tw_opencl_check(error ? error : tw_cl.clFlush((cl_command_queue)queue), "launch a kernel");
+    return tw_opencl_check(error, "launch a kernel");
 }

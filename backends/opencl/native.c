@@ -134,11 +134,9 @@ tw_status tw_opencl_native_launch(tw_queue *queue, const tw_native_dispatch *dis
     pthread_mutex_lock(&self->lock);
     for (cl_uint i = 0; i < dispatch->arg_count && !status; i++)
         status = set_argument(self, i, &dispatch->args[i], &parts[i]);
-    if (!status) {
-        cl_command_queue on = (cl_command_queue)queue;
-        cl_int error = tw_cl.clEnqueueNDRangeKernel(on, self->kernel, 3, NULL, global, local, 0, NULL, NULL);
-        status = tw_opencl_check(error ? error : tw_cl.clFlush(on), "launch a native kernel with that grid and group");
-    }
+    if (!status)
+        status = tw_opencl_check(tw_opencl_enqueue(queue, self, global, local),
+                                 "launch a native kernel with that grid and group");
     pthread_mutex_unlock(&self->lock);
     for (size_t i = 0; i < dispatch->arg_count; i++)
         if (parts[i])

@@ -1,6 +1,9 @@
 // OpenCL queues, and the markers that order and time them.
 #include "private.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue)
 {
     opencl_device *self = (opencl_device *)device;
@@ -36,6 +39,36 @@ void *tw_opencl_queue_native(tw_queue *queue)
 void tw_opencl_queue_free(tw_queue *queue)
 {
     tw_cl.clReleaseCommandQueue((cl_command_queue)queue);
+}
+
+static cl_int enqueue(tw_queue *queue, cl_kernel kernel, const size_t global[3], const size_t local[3])
+{
+    cl_int error = tw_cl.clEnqueueNDRangeKernel((cl_command_queue)queue, kernel, 3, NULL, global, local, 0, NULL, NULL);
+    return error ? error : tw_cl.clFlush((cl_command_queue)queue);
+}
+
+// At any launch PoCL may run a linker and wait for it. Where the host ignores SIGCHLD that wait fails, and PoCL aborts
+// or skips the kernel. So there the signal has its default action until the kernel has run.
+cl_int tw_opencl_enqueue(tw_queue *queue, const opencl_module *module, const size_t global[3], const size_t local[3])
+{
+    static pthread_mutex_t action_lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!module->device->is_pocl)
+        return enqueue(queue, module->kernel, global, local);
+    struct sigaction hosts;
+    pthread_mutex_lock(&action_lock);
+    sigaction(SIGCHLD, NULL, &hosts);
+    bool ignored = hosts.sa_handler == SIG_IGN || (hosts.sa_flags & SA_NOCLDWAIT);
+    if (ignored)
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    cl_int error = enqueue(queue, module->kernel, global, local);
+    if (ignored) {
+        error = error ? error : tw_cl.clFinish((cl_command_queue)queue);
+        sigaction(SIGCHLD, &hosts, NULL);
+        while (waitpid(-1, NULL, WNOHANG) > 0) // the host's children that ended meanwhile, as the system would have
+            continue;
+    }
+    pthread_mutex_unlock(&action_lock);
+    return error;
 }
 
 tw_status tw_opencl_queue_sync(tw_queue *queue)

@@ -5,7 +5,7 @@
     TW_FUNCTION F name(F a, F b) \
     { \
         F result; \
-        __asm__(instruction " %0, %1, %2;" : "=" registers(result) : registers(a), registers(b)); \
+        asm(instruction " %0, %1, %2;" : "=" registers(result) : registers(a), registers(b)); \
         return result; \
     }
 TW_DEFINE_PTX_EXTREME(tw_min_f32, f32, "min.f32", "f")
@@ -18,7 +18,7 @@ TW_DEFINE_PTX_EXTREME(tw_max_f64, f64, "max.f64", "d")
     TW_FUNCTION u32 name(f32 x) \
     { \
         u32 result; \
-        __asm__("cvt.rzi." type ".f32 %0, %1;" : "=r"(result) : "f"(x)); \
+        asm("cvt.rzi." type ".f32 %0, %1;" : "=r"(result) : "f"(x)); \
         return result; \
     }
 TW_DEFINE_PTX_CONVERSION(tw_ftoi_i32_f32, "s32")
