@@ -18,12 +18,13 @@ __attribute__((constructor)) static void isolate(void)
     unsetenv("TWILL_LOG");
 }
 
-static void run_on(tw_accel *accel, void (*body)(device *))
+static const char *run_on(tw_accel *accel, void (*body)(device *))
 {
     device d = {.accel = accel, .q = tw_accel_stream(accel)};
     OK(tw_accel_info(accel, &d.info));
     body(&d);
     tw_release(d.accel);
+    return d.unfit;
 }
 
 void on_each_device(const char *backend, void (*body)(device *))
@@ -37,8 +38,13 @@ void on_each_device(const char *backend, void (*body)(device *))
     int count = 0;
     if (!found || found->device_count(&count) != TW_OK)
         cr_skip_test("%s", tw_last_error()->message);
-    for (int i = 0; i < count; i++)
-        run_on(MADE(tw_accel_open_on(found, i)), body);
+    for (int i = 0, unfit_count = 0; i < count; i++) {
+        const char *unfit = run_on(MADE(tw_accel_open_on(found, i)), body);
+        if (unfit && ++unfit_count == count)
+            cr_skip_test("%s", unfit);
+        if (unfit)
+            cr_log_warn("skipped %s:%d: %s", backend, i, unfit);
+    }
 }
 
 bool interprets(const device *d)

@@ -13,9 +13,10 @@ typedef struct {
     tw_accel *accel;
     tw_stream *q;
     tw_device_info info;
+    const char *unfit; // a test that cannot run on the device sets this to the reason, and returns
 } device;
 
-// Runs `body` on each device of a backend, or on "mock" (see mock.h). Skips the test, saying why, if there is none.
+// Runs `body` on each device of a backend, or on "mock" (see mock.h). Skips the test, saying why, if none is fit.
 void on_each_device(const char *backend, void (*body)(device *));
 
 #define TEST_ON(backend, suite, name) \

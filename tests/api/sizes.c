@@ -38,8 +38,10 @@ TEST_ON(cpu, sizes, a_grid_beyond_31_bits)
 static void sizes_a_gather_beyond_4_gib(device *d)
 {
     const int64_t size = (4LL << 30) + 4096;
-    if (d->info.max_buffer_size < (uint64_t)size || (!d->info.is_gpu && strcmp(d->info.backend, "opencl") == 0))
-        cr_skip_test("%s cannot spare a buffer of 4 GiB", d->info.selector);
+    if (d->info.max_buffer_size < (uint64_t)size || (!d->info.is_gpu && strcmp(d->info.backend, "opencl") == 0)) {
+        d->unfit = "the device cannot spare a buffer of 4 GiB";
+        return;
+    }
     tw_program *program = load(d->accel, "demanding.c", NULL);
     tw_kernel *gather = tw_program_kernel(program, "gather_bytes");
     tw_buffer *table = MADE(tw_buffer_new(d->accel, uint8_t, size)), *indices = tw_buffer_new(d->accel, int64_t, 4);
@@ -116,9 +118,9 @@ static tw_status use_program_once(device *d, void *out, int number)
 
 HOST_TEST(sizes, many_programs_leave_memory_flat)
 {
-    enum { PROGRAMS = 2000 };
+    int programs = interprets(d) ? 10000 : 1000; // the CPU loads a library for each
     tw_buffer *out = counting(d->accel, 1);
-    check_flat(d, PROGRAMS, use_program_once, out);
-    HOLDS(d->q, out, PROGRAMS - 1);
+    check_flat(d, programs, use_program_once, out);
+    HOLDS(d->q, out, programs - 1);
     tw_release(out);
 }
