@@ -15,7 +15,8 @@ typedef struct {
 static void collect(void *context, const tw_finding *finding)
 {
     findings *found = context;
-    found->length += (size_t)snprintf(found->text + found->length, sizeof found->text - found->length, "%s\n", finding->message);
+    found->length +=
+        (size_t)snprintf(found->text + found->length, sizeof found->text - found->length, "%s\n", finding->message);
     cr_assert_lt(found->length, sizeof found->text);
 }
 
@@ -23,10 +24,11 @@ static void collect(void *context, const tw_finding *finding)
 static findings examine(const char *group, const char *body)
 {
     char source[2048];
-    snprintf(source, sizeof source,
-             "#include <twill/kernel.h>\nTW_KERNEL %s void k(int *data, int *later, int *out) { int i = tw_global_id(0);\n"
-             "#line 2\n%s\n}\n",
-             group, body);
+    snprintf(
+        source, sizeof source,
+        "#include <twill/kernel.h>\nTW_KERNEL %s void k(int *data, int *later, int *out) { int i = tw_global_id(0);\n"
+        "#line 2\n%s\n}\n",
+        group, body);
     findings found = {0};
     tw_accel *accel = tw_accel_open("reference");
     tw_stream *stream = tw_accel_stream(accel);
@@ -47,7 +49,8 @@ static findings examine(const char *group, const char *body)
 static void expect_in(const char *group, const char *body, const char *expected)
 {
     findings found = examine(group, body);
-    cr_expect(*expected ? strstr(found.text, expected) != NULL : !found.length, "%s\ngave: %s\nnot: %s", body, found.text, expected);
+    cr_expect(*expected ? strstr(found.text, expected) != NULL : !found.length, "%s\ngave: %s\nnot: %s", body,
+              found.text, expected);
 }
 
 static void expect(const char *body, const char *expected)
@@ -67,8 +70,9 @@ Test(findings, a_race_names_both_lines_and_both_items_once)
 {
     findings found = examine("", "data[i] = i;\nout[i] = data[i + 1];");
     cr_expect(strncmp(found.text, "k.c:3:", strlen("k.c:3:")) == 0, "%s", found.text);
-    cr_expect(strstr(found.text, "data race on 'data' in kernel 'k': item (0,0,0) reads what item (1,0,0) writes at k.c:2:"),
-              "%s", found.text);
+    cr_expect(
+        strstr(found.text, "data race on 'data' in kernel 'k': item (0,0,0) reads what item (1,0,0) writes at k.c:2:"),
+        "%s", found.text);
     cr_expect_eq(strchr(found.text, '\n'), found.text + found.length - 1);
 }
 
@@ -87,8 +91,9 @@ Test(findings, atomics_race_only_with_plain_accesses)
 {
     expect("out[i] = tw_atomic_add(data, 1) + tw_atomic_load(data);", "");
     expect("out[i] = tw_atomic_load(data) + data[0];", "");
-    expect("tw_atomic_add(data, 1); out[i] = data[0];", "reads what item (0,0,0) atomically updates");
-    expect("if (i == 0) data[0] = 0; tw_atomic_add(data, 1);", "item (1,0,0) atomically updates what item (0,0,0) writes");
+    expect("tw_atomic_add(data, 1); out[i] = data[0];", "item (0,0,0) reads what item (127,0,0) atomically updates");
+    expect("if (i == 0) data[0] = 0; tw_atomic_add(data, 1);",
+           "item (1,0,0) atomically updates what item (0,0,0) writes");
 }
 
 Test(findings, a_barrier_orders_its_own_group_alone)
@@ -119,14 +124,16 @@ Test(findings, a_fence_and_an_atomic_hand_data_to_another_group)
 
 Test(findings, divergent_barriers)
 {
-    expect_in_groups("if (l < 5) tw_barrier();", "divergent barrier in kernel 'k': item (0,0,0) reaches it, but item (5,0,0)");
+    expect_in_groups("if (l < 5) tw_barrier();",
+                     "divergent barrier in kernel 'k': item (0,0,0) reaches it, but item (5,0,0)");
     expect_in_groups("for (int j = 0; j <= l % 2; j++) tw_barrier();", "item (1,0,0) reaches it, but item (0,0,0)");
     expect_in_groups("if (i < 64) tw_barrier(); if (l > 9) return; tw_barrier();", "");
 }
 
 Test(findings, reads_of_unwritten_memory)
 {
-    expect("int a[4]; a[i % 2] = 1; out[i] = a[0];", "read of unwritten memory in kernel 'k': item (1,0,0) reads 'a' at byte 0");
+    expect("int a[4]; a[i % 2] = 1; out[i] = a[0];",
+           "read of unwritten memory in kernel 'k': item (1,0,0) reads 'a' at byte 0");
     expect_in_groups("if (i < 64) s[l] = 1; tw_barrier(); out[i] = s[3];", "item (64,0,0) reads 's' at byte 12");
     expect_in_groups("tw_atomic_add(&s[0], 1);", "read of unwritten memory");
     expect("int a[4] = {1}; struct { int b[2]; } zeroed; out[i] = a[i % 4] + zeroed.b[i % 2];", "");
