@@ -1,15 +1,15 @@
 // What NVIDIA's OpenCL compiler reaches only through inline PTX.
 
-#define tw_fence() __asm__ volatile("membar.gl;" ::: "memory")
-#define tw_warp_barrier() __asm__ volatile("bar.warp.sync -1;" ::: "memory")
+#define tw_fence() asm volatile("membar.gl;" ::: "memory")
+#define tw_warp_barrier() asm volatile("bar.warp.sync -1;" ::: "memory")
 
 TW_FUNCTION u32 tw_ballot(bool x)
 {
     u32 lanes;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                     : "=r"(lanes)
-                     : "r"((u32)x)
-                     : "memory");
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "=r"(lanes)
+                 : "r"((u32)x)
+                 : "memory");
     return lanes;
 }
 
@@ -18,7 +18,7 @@ TW_FUNCTION u32 tw_ballot(bool x)
     TW_FUNCTION u32 name(u32 x, u32 n) \
     { \
         u32 result; \
-        __asm__ volatile("shfl.sync." mode ".b32 %0, %1, %2, " edge ", -1;" : "=r"(result) : "r"(x), "r"(n)); \
+        asm volatile("shfl.sync." mode ".b32 %0, %1, %2, " edge ", -1;" : "=r"(result) : "r"(x), "r"(n)); \
         return result; \
     }
 TW_DEFINE_SHUFFLE(tw_shuffle_index, "idx", "31")
@@ -30,10 +30,10 @@ TW_DEFINE_SHUFFLE(tw_shuffle_xor, "bfly", "31")
     TW_FUNCTION F name(__global F *cell, F value) \
     { \
         F old; \
-        __asm__ volatile("atom.global.add." #F " %0, [%1], %2;" \
-                         : "=" registers(old) \
-                         : "l"(cell), registers(value) \
-                         : "memory"); \
+        asm volatile("atom.global.add." #F " %0, [%1], %2;" \
+                     : "=" registers(old) \
+                     : "l"(cell), registers(value) \
+                     : "memory"); \
         return old; \
     }
 TW_DEFINE_ATOMIC_ADD(tw_atomic_add_f32_global, f32, "f")
