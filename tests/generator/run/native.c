@@ -21,8 +21,21 @@ static bool save(const char *path, const gen_module *module)
 // Without -frounding-math, gcc turns 0.0 - (double)i into -(double)i even at -O0.
 static bool compile(char *source, char *library)
 {
-    char *command[] = {"cc", "-w", "-pipe", "-shared", "-fPIC", "-fwrapv", "-fsigned-char", "-ffp-contract=off",
-                       "-frounding-math", "-o", library, source, "-lm", NULL};
+    char *command[] = {"cc",
+                       "-w",
+                       "-pipe",
+                       "-shared",
+                       "-fPIC",
+                       "-fwrapv",
+                       "-fsigned-char",
+                       "-ffp-contract=off",
+                       "-frounding-math",
+                       "-Wno-packed-bitfield-compat",
+                       "-o",
+                       library,
+                       source,
+                       "-lm",
+                       NULL};
     pid_t child;
     int status;
     return posix_spawnp(&child, *command, NULL, NULL, command, environ) == 0 && waitpid(child, &status, 0) == child &&
