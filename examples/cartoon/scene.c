@@ -66,8 +66,9 @@ static vector trace(vector eye, vector direction)
         colour = ball->colour;
     }
     float to_sun = INFINITY, light = nearest_ball(point, sun, &to_sun) ? 0 : fmaxf(0, dot(normal, sun));
-    float glint = powf(fmaxf(0, dot(along(direction, normal, -2 * dot(direction, normal)), sun)), 40);
-    colour = along(scaled(colour, 0.4f + 0.65f * light), (vector){1, 1, 1}, ball ? glint * light : 0);
+    vector reflected = along(direction, normal, -2 * dot(direction, normal));
+    colour =
+        ball && light > 0 && dot(reflected, sun) > 0.975f ? (vector){1, 1, 1} : scaled(colour, 0.4f + 0.65f * light);
     float haze = fminf(1, distance * distance / 600);
     return along(scaled(colour, 1 - haze), sky, haze);
 }
