@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TINY = 32, TRANSFERRED_FLOATS = 1 << 26, ROUNDS = 5 };
+enum { TINY = 32, TRANSFERRED_FLOATS = 1 << 26, ROUNDS = 5, LAUNCH_ROUNDS = 21 };
 
 typedef struct {
     const char *unit;
@@ -65,13 +65,14 @@ static void duel_load(duel *self, const char *kernel, int n)
 
 static void duel_time(duel *self, const char *measure, unit in, bench_verb twill_verb, bench_verb peer_verb)
 {
-    double times[2][ROUNDS];
-    for (int round = 0; round < ROUNDS; round++)
+    double times[2][LAUNCH_ROUNDS];
+    int rounds = self->n == TINY ? LAUNCH_ROUNDS : ROUNDS;
+    for (int round = 0; round < rounds; round++)
         for (int i = 0; i < 2; i++)
             times[i][round] = bench_worker_ask(
                 &self->workers[i], (bench_order){.verb = i == 0 ? twill_verb : peer_verb, self->kernel, self->n});
-    print_row(measure, in, bench_median(times[0], ROUNDS), self->workers[1].contestant.name,
-              bench_median(times[1], ROUNDS));
+    print_row(measure, in, bench_median(times[0], rounds), self->workers[1].contestant.name,
+              bench_median(times[1], rounds));
 }
 
 static void duel_end(duel *self)

@@ -139,10 +139,7 @@ void tw_buffer_release(tw_buffer *buffer)
         storage->lingering = storage->memory.size;
         atomic_fetch_add(&storage->accel->pool.lingering, storage->lingering);
     } else if (storage->kind == TW_STORAGE_WRAPPED && storage->resource.references > 1) {
-        tw_failure earlier;
-        tw_failure_save(&earlier);
         tw_accel_settle(storage->accel);
-        tw_failure_restore(&earlier);
     }
     tw_drop(&storage->resource);
 }

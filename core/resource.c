@@ -55,7 +55,7 @@ void tw_refuse_handle(const void *handle, const char *call, const char *noun)
         tw_fail_quoting("%s: the %s is NULL", call, noun);
 }
 
-void tw_release(void *handle)
+static void release(void *handle)
 {
     if (tw_is_buffer(handle)) {
         tw_buffer_release(handle);
@@ -65,10 +65,16 @@ void tw_release(void *handle)
     tw_resource *resource = handle;
     if (!resource || resource->borrowed || resource->process != tw_process_number)
         return;
-    tw_failure earlier;
-    tw_failure_save(&earlier);
     if (resource->close)
         resource->close(resource);
     tw_drop(resource);
+}
+
+// Any handle may be the last to keep an accelerator open, and closing one whose driver has died sets failures.
+void tw_release(void *handle)
+{
+    tw_failure earlier;
+    tw_failure_save(&earlier);
+    release(handle);
     tw_failure_restore(&earlier);
 }

@@ -103,6 +103,12 @@ static tw_status set_argument(const opencl_module *self, cl_uint index, const tw
     cl_int error = CL_SUCCESS;
     cl_mem handle = arg->memory ? arg->memory->handle : NULL;
     if (handle && arg->offset) {
+        cl_uint bits = 0;
+        tw_cl.clGetDeviceInfo(self->device->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits, &bits, NULL);
+        if (bits >= 8 && arg->offset % (bits / 8) != 0) // not every driver refuses it
+            return tw_fail(TW_ERR_ARGUMENT,
+                           "argument %u starts %zu bytes into its buffer, but OpenCL C needs a multiple of %u",
+                           index + 1, arg->offset, bits / 8);
         cl_buffer_region region = {arg->offset, arg->size};
         handle = *part = tw_cl.clCreateSubBuffer(handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
     }
@@ -111,12 +117,7 @@ static tw_status set_argument(const opencl_module *self, cl_uint index, const tw
                            : tw_cl.clSetKernelArg(self->kernel, index, sizeof handle, &handle);
     if (error == CL_INVALID_ARG_SIZE)
         return tw_fail(TW_ERR_ARGUMENT, "argument %u has %zu bytes, and its parameter has not", index + 1, arg->size);
-    if (error != CL_MISALIGNED_SUB_BUFFER_OFFSET)
-        return tw_opencl_check(error, "pass an argument");
-    cl_uint bits = 0;
-    tw_cl.clGetDeviceInfo(self->device->id, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits, &bits, NULL);
-    return tw_fail(TW_ERR_ARGUMENT, "argument %u starts %zu bytes into its buffer, but OpenCL C needs a multiple of %u",
-                   index + 1, arg->offset, bits / 8);
+    return tw_opencl_check(error, "pass an argument");
 }
 
 tw_status tw_opencl_native_launch(tw_queue *queue, const tw_native_dispatch *dispatch)

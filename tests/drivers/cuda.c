@@ -123,8 +123,9 @@ Test(cuda, a_killed_context_is_named)
     tw_buffer *buffer = tw_buffer_new(accel, int, 4);
     fake->dead = CUDA_ERROR_ILLEGAL_ADDRESS;
     FAILS(tw_fill(tw_accel_stream(accel), buffer, 1), TW_ERR_DRIVER, "has killed the CUDA context");
-    tw_release(buffer);
     tw_release(accel);
+    tw_release(buffer);
+    cr_assert(strstr(tw_last_error()->message, "could not fill"), "releasing set a failure of its own");
     cr_assert_eq(fake->objects, 0);
 }
 
