@@ -94,9 +94,12 @@ static void note_crash(void *context, size_t job, const char *reason)
 tw_columns *tw_columns_find(tw_scope *scope, const char *selectors)
 {
     search s = {scope->arena, selectors, tw_shared_memory(scope, sizeof(findings))};
-    tw_workers_run(
-        scope,
-        &(tw_jobs){.job_count = 1, .worker_count = 1, .context = &s, .run = look_from_child, .lost = note_crash});
+    tw_workers_run(scope, &(tw_jobs){.queue_count = 1,
+                                     .queue_length = 1,
+                                     .worker_count = 1,
+                                     .context = &s,
+                                     .run = look_from_child,
+                                     .lost = note_crash});
     if (s.found->status)
         tw_require(scope, tw_fail(s.found->status, "%s", s.found->message));
     return &s.found->columns;

@@ -177,8 +177,9 @@ tw_exit tw_conform_native(tw_scope *scope, const tw_columns *columns)
     }
     TW_PUSH(s.arena, s.columns, NULL);
     s.answers = tw_shared_memory(scope, s.columns.count * sizeof *s.answers);
-    tw_workers_run(scope, &(tw_jobs){.job_count = s.columns.count * PROBE_COUNT,
-                                     .worker_count = 1,
+    tw_workers_run(scope, &(tw_jobs){.queue_count = s.columns.count,
+                                     .queue_length = PROBE_COUNT,
+                                     .worker_count = s.columns.count,
                                      .context = &s,
                                      .run = run_job,
                                      .lost = note_crash});

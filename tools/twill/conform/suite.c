@@ -32,7 +32,7 @@ size_t tw_suite_entry_count(const tw_suite *suite)
     return suite->columns->count * level_count(suite) * run_count(suite);
 }
 
-// Jobs are in the order of the entries. So a worker moves to the next device only once, and a case's later levels
+// Jobs are in the order of the entries. So each column is a queue, and a case's later levels
 // come late enough to find in the cache what they share with the earlier.
 static job job_at(const tw_suite *suite, size_t index)
 {
@@ -111,7 +111,8 @@ void tw_suite_run(tw_scope *scope, tw_suite *suite)
     suite->results = tw_shared_memory(scope, tw_suite_entry_count(suite) * sizeof(tw_result));
     worker w = {.suite = suite};
     tw_workers_run(scope, &(tw_jobs){
-                              .job_count = suite->columns->count * level_count(suite) * suite->cases.count,
+                              .queue_count = suite->columns->count,
+                              .queue_length = level_count(suite) * suite->cases.count,
                               .worker_count = suite->jobs,
                               .context = &w,
                               .run = run_job,

@@ -14,11 +14,16 @@
 enum { POLL_MICROSECONDS = 10000 };
 
 typedef struct {
-    atomic_size_t next, done;
-    struct {
-        atomic_bool busy;
-        atomic_size_t job;
-    } workers[];
+    atomic_bool busy;
+    atomic_size_t job;
+} worker_state;
+
+// It points to shared memory.
+typedef struct {
+    const tw_jobs *work;
+    atomic_size_t *taken; // for each queue; it may pass the queue's length
+    atomic_size_t *done;
+    worker_state *workers;
 } board;
 
 typedef struct {
@@ -48,30 +53,46 @@ size_t tw_core_count(void)
     return sched_getaffinity(0, sizeof set, &set) ? 1 : (size_t)CPU_COUNT(&set);
 }
 
-static _Noreturn void serve(const tw_jobs *work, board *b, size_t worker)
+// `preferred` unless it is empty, else the longest, or queue_count if all are empty.
+static size_t choose_queue(const board *b, size_t preferred)
+{
+    size_t queue = preferred, length = b->work->queue_length;
+    if (b->taken[queue] < length)
+        return queue;
+    for (size_t i = 0; i < b->work->queue_count; i++)
+        if (b->taken[i] < b->taken[queue])
+            queue = i;
+    return b->taken[queue] < length ? queue : b->work->queue_count;
+}
+
+static _Noreturn void serve(const board *b, worker_state *self, size_t queue)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    bool healthy = true;
-    for (size_t job; healthy && (job = b->next++) < work->job_count; b->done++) {
-        b->workers[worker].job = job;
-        b->workers[worker].busy = true;
-        healthy = work->run(work->context, job);
-        b->workers[worker].busy = false;
+    for (bool healthy = true; healthy && (queue = choose_queue(b, queue)) < b->work->queue_count;) {
+        size_t place = b->taken[queue]++;
+        if (place >= b->work->queue_length)
+            continue;
+        self->job = queue * b->work->queue_length + place;
+        self->busy = true;
+        healthy = b->work->run(b->work->context, self->job);
+        self->busy = false;
+        ++*b->done;
     }
     _exit(0); // the caller's exit handlers are its own
 }
 
 // Returns the child, or 0 if no job is left.
-static pid_t start_worker(tw_scope *scope, const tw_jobs *work, board *b, size_t worker)
+static pid_t start_worker(tw_scope *scope, const board *b, size_t worker)
 {
-    if (b->next >= work->job_count)
+    size_t queue = choose_queue(b, worker % b->work->queue_count);
+    if (queue == b->work->queue_count)
         return 0;
     fflush(NULL);
     pid_t child = fork();
     if (child < 0)
         tw_require(scope, tw_fail(TW_ERR_MEMORY, "cannot start a process: %s", strerror(errno)));
     if (!child)
-        serve(work, b, worker);
+        serve(b, &b->workers[worker], queue);
     return child;
 }
 
@@ -86,24 +107,30 @@ static const char *cause_of_death(tw_arena *arena, int status)
 
 void tw_workers_run(tw_scope *scope, const tw_jobs *work)
 {
-    size_t count = work->worker_count < work->job_count ? work->worker_count : work->job_count;
-    board *b = tw_shared_memory(scope, sizeof *b + count * sizeof *b->workers);
+    size_t job_count = work->queue_count * work->queue_length;
+    size_t count = work->worker_count < job_count ? work->worker_count : job_count;
+    board b = {
+        .work = work,
+        .taken = tw_shared_memory(scope, work->queue_count * sizeof *b.taken),
+        .done = tw_shared_memory(scope, sizeof *b.done),
+        .workers = tw_shared_memory(scope, count * sizeof *b.workers),
+    };
     pid_t *children = TW_NEW_ARRAY(scope->arena, pid_t, count);
     for (bool running = true; running;) {
         running = false;
         for (size_t i = 0; i < count; i++) {
             int status = 0;
             if (!children[i] || waitpid(children[i], &status, WNOHANG) != 0) {
-                if (atomic_exchange(&b->workers[i].busy, false)) {
-                    work->lost(work->context, b->workers[i].job, cause_of_death(scope->arena, status));
-                    b->done++;
+                if (atomic_exchange(&b.workers[i].busy, false)) {
+                    work->lost(work->context, b.workers[i].job, cause_of_death(scope->arena, status));
+                    ++*b.done;
                 }
-                children[i] = start_worker(scope, work, b, i);
+                children[i] = start_worker(scope, &b, i);
             }
             running |= children[i] != 0;
         }
         if (work->progress)
-            work->progress(work->context, b->done, work->job_count);
+            work->progress(work->context, *b.done, job_count);
         if (running)
             usleep(POLL_MICROSECONDS);
     }

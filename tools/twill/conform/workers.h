@@ -6,7 +6,10 @@
 #include "scope.h"
 
 typedef struct {
-    size_t job_count, worker_count;
+    // Job j is in queue j / queue_length. The children start on different queues, and leave one only when it is empty,
+    // so that few of them pay to open each device.
+    size_t queue_count, queue_length;
+    size_t worker_count;
     void *context;
     // In a child, which sees only the caller's shared memory change. False has a new child take the later jobs.
     bool (*run)(void *context, size_t job);
