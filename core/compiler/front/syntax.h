@@ -222,9 +222,10 @@ struct tw_syntax {
     uint32_t static_count;
     uint32_t pointee_rank; // the most dimensions that any pointer points to
     // What the file does anywhere. Lowering leaves out the precautions that it does not need.
-    bool reinterprets;  // it casts pointers, or points to members
-    bool puns_pointers; // it may reach a stored pointer's bytes as another type
-    bool drops_const;
+    bool reinterprets;     // it casts pointers, or points to members
+    bool puns_pointers;    // it may reach a stored pointer's bytes as another type
+    bool drops_const;      // a pointer to const may become one that is not
+    bool exposes_literals; // it points to a string or other static literal, which is read-only but not const
 };
 
 // ---- constant.c: arithmetic, for the parser, for launches and for lowering alike ----

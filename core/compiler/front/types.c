@@ -156,7 +156,8 @@ bool tw_type_matches(const c_type *a, const c_type *b)
         return false;
     switch (a->kind) {
     case TYPE_POINTER:
-        return tw_type_qualifiers(a->base) == tw_type_qualifiers(b->base) && tw_type_matches(a->base, b->base);
+        return tw_type_qualifiers(a->base) == tw_type_qualifiers(b->base) && tw_type_matches(a->base, b->base) &&
+               tw_type_align(a->base) == tw_type_align(b->base);
     case TYPE_ARRAY:
         return (a->count == b->count || a->count == UNKNOWN_COUNT || b->count == UNKNOWN_COUNT) &&
                tw_type_matches(a->base, b->base);

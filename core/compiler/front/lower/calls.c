@@ -62,6 +62,8 @@ static c_value lower_body(lowerer *l, c_frame *frame)
         tw_home_clear(l, frame->result, type);
     if (frame->exit)
         tw_ir_close(l->b);
+    if (frame->constant)
+        return (c_value){.number = frame->constant};
     return frame->result ? tw_home_read(l, frame->result, type) : (c_value){0};
 }
 

@@ -87,7 +87,9 @@ typedef struct {
     c_home *locals;
     ir_inst **ends, **continues; // by c_stmt.slot: the construct to break out of
     ir_inst *exit;               // that a return breaks out of; NULL in the kernel itself
-    const c_home *result;        // NULL for void
+    bool has_returned;
+    ir_inst *constant;    // the result, if the first return is sure to be reached and gives a constant
+    const c_home *result; // NULL for void
 } c_frame;
 
 typedef struct {
@@ -167,8 +169,8 @@ static inline tw_object *known_object(const lowerer *l, const ir_inst *object)
 
 // A null pointer, whose parts the caller may go on to set.
 c_pointer *tw_pointer_new(lowerer *l, const c_type *pointee);
-// False for a part that is the same in every pointer like `p` that the file can make, and so need not be stored.
-bool tw_lower_part_varies(const lowerer *l, const c_pointer *p, uint32_t part);
+// False for a part that is the same in every pointer of that rank that the file can make, and so need not be stored.
+bool tw_lower_part_varies(const lowerer *l, uint32_t rank, uint32_t part);
 // To all of an object, which holds one `type` at `offset`.
 c_pointer *tw_pointer_to_object(lowerer *l, uint32_t object, int64_t offset, const c_type *type);
 const c_pointer *tw_pointer_add(lowerer *l, const c_pointer *p, ir_inst *count);

@@ -36,11 +36,13 @@ c_pointer *tw_pointer_new(lowerer *l, const c_type *pointee)
     return p;
 }
 
-bool tw_lower_part_varies(const lowerer *l, const c_pointer *p, uint32_t part)
+bool tw_lower_part_varies(const lowerer *l, uint32_t rank, uint32_t part)
 {
     if (part == PART_STEP || part == PART_ALIGNED)
         return l->syntax->reinterprets;
-    return part != PART_BY_ROWS || p->rank > 0;
+    if (part == PART_WRITABLE)
+        return l->syntax->drops_const || l->syntax->exposes_literals;
+    return part != PART_BY_ROWS || rank > 0;
 }
 
 // Writes the dimensions of a dense `type` at `dims`, and returns its size. One that no object could hold is empty.
@@ -93,9 +95,10 @@ static void require(lowerer *l, c_pointer *p, ir_inst *holds, ir_inst *index, ir
 // Whether a count can be scaled. One that wrapped would still be checked, but might pass by chance.
 static ir_inst *is_near(lowerer *l, ir_inst *count)
 {
-    if (count->op == IR_SEXT || count->op == IR_ZEXT)
+    if (count->op == IR_SEXT || count->op == IR_ZEXT || count->op == IR_GLOBAL_ID || count->op == IR_GROUP_ID)
         return bool_const(l, true);
-    return op_const(l, IR_ULT, op_const(l, IR_ADD, count, FAR), 2 * FAR);
+    ir_inst *above = tw_lower_op(l, IR_LT, long_const(l, -FAR), count);
+    return tw_lower_op(l, IR_AND, above, op_const(l, IR_LT, count, FAR));
 }
 
 const c_pointer *tw_pointer_add(lowerer *l, const c_pointer *p, ir_inst *count)
@@ -133,7 +136,8 @@ static void point_into(lowerer *l, c_pointer *inner, const c_pointer *p, ir_inst
     inner->parts[PART_INDEX] = tw_lower_op(l, IR_MUL, index, scale);
     inner->parts[PART_LENGTH] = tw_lower_op(l, IR_MUL, length, scale);
     if (keeps_bounds->op != IR_CONST) {
-        holds = tw_lower_select(l, keeps_bounds, holds, tw_lower_op(l, IR_ULT, index, length));
+        holds = tw_lower_op(l, IR_AND, keeps_bounds, holds);
+        holds = tw_lower_op(l, IR_OR, tw_lower_op(l, IR_ULT, index, length), holds);
         inner->parts[PART_BASE] = tw_lower_select(l, keeps_bounds, p->parts[PART_BASE], tw_pointer_offset(l, p));
         inner->parts[PART_INDEX] = tw_lower_select(l, keeps_bounds, inner->parts[PART_INDEX], long_const(l, 0));
         inner->parts[PART_LENGTH] = tw_lower_select(l, keeps_bounds, inner->parts[PART_LENGTH], count);

@@ -2,12 +2,20 @@
 // parts lie in a slot of the object's shadow, which nothing but these functions can reach, so no program can forge one.
 #include "compiler/front/lower/lower.h"
 
-// A slot is a word for each part, and last a tag that tells what the pointer points to. One of zeros is not valid.
+// A slot has a word for each part, and last a tag that tells what the pointer points to. To need fewer of them, a
+// pointer that is not valid is stored as one of no length. Its step is stored less one, so that a slot of zeros is
+// null.
 enum { WORD = 8 };
 
 static uint32_t tag_word(const lowerer *l)
 {
     return part_count(l->syntax->pointee_rank);
+}
+
+static bool is_stored(const lowerer *l, uint32_t rank, uint32_t part)
+{
+    return part != PART_VALID && part != PART_OUTER_INDEX && part != PART_OUTER_LENGTH &&
+           tw_lower_part_varies(l, rank, part);
 }
 
 int64_t tw_shadow_size(const lowerer *l, int64_t size)
@@ -80,13 +88,18 @@ const c_pointer *tw_shadow_load(lowerer *l, const c_place *place)
     if (!s.shadow)
         return p;
     for (uint32_t part = 0; part < part_count(p->rank); part++)
-        if (tw_lower_part_varies(l, p, part))
-            p->parts[part] = load_word(l, s, part);
-    if (l->syntax->puns_pointers) {
-        ir_inst *agrees = tw_lower_op(l, IR_EQ, load_word(l, s, tag_word(l)), tag_of(l, p));
-        p->parts[PART_VALID] = tw_lower_op(l, IR_AND, p->parts[PART_VALID], agrees);
-    }
+        if (is_stored(l, p->rank, part))
+            p->parts[part] = part == PART_STEP ? op_const(l, IR_ADD, load_word(l, s, part), 1) : load_word(l, s, part);
+    if (l->syntax->puns_pointers)
+        p->parts[PART_VALID] = tw_lower_op(l, IR_EQ, load_word(l, s, tag_word(l)), tag_of(l, p));
     return p;
+}
+
+static ir_inst *stored_form(lowerer *l, const c_pointer *p, uint32_t part)
+{
+    if (part == PART_LENGTH)
+        return tw_lower_select(l, p->parts[PART_VALID], p->parts[part], long_const(l, 0));
+    return part == PART_STEP ? op_const(l, IR_SUB, p->parts[part], 1) : p->parts[part];
 }
 
 void tw_shadow_store(lowerer *l, const c_place *place, const c_pointer *p)
@@ -95,8 +108,8 @@ void tw_shadow_store(lowerer *l, const c_place *place, const c_pointer *p)
     if (!s.shadow)
         return;
     for (uint32_t part = 0; part < part_count(p->rank); part++)
-        if (tw_lower_part_varies(l, p, part))
-            store_word(l, s, part, p->parts[part]);
+        if (is_stored(l, p->rank, part))
+            store_word(l, s, part, stored_form(l, p, part));
     if (l->syntax->puns_pointers) {
         store_word(l, s, tag_word(l), tag_of(l, p));
         tw_ir_store(l->b, (ir_access){.cell = IR_CELL_I64, .scale = 1}, place->object, place->offset,
@@ -107,7 +120,8 @@ void tw_shadow_store(lowerer *l, const c_place *place, const c_pointer *p)
 static void fill_slot(lowerer *l, slot to, const slot *from)
 {
     for (uint32_t word = 0; word <= tag_word(l); word++)
-        store_word(l, to, word, from ? load_word(l, *from, word) : tw_ir_int(l->b, part_type(word), 0));
+        if (is_stored(l, l->syntax->pointee_rank, word))
+            store_word(l, to, word, from ? load_word(l, *from, word) : tw_ir_int(l->b, part_type(word), 0));
 }
 
 // Fills the slot of the pointer at `offset` of the destination.

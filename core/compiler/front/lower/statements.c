@@ -211,9 +211,13 @@ static void lower_switch(lowerer *l, const c_stmt *s)
 
 static void lower_return(lowerer *l, const c_stmt *s)
 {
-    const c_frame *frame = l->frame;
+    c_frame *frame = l->frame;
     c_value value = s->value ? tw_lower_value(l, s->value) : (c_value){0};
     tw_lower_locate(l, s->where);
+    if (frame->result && !frame->has_returned && l->b->region == frame->exit->body && is_arithmetic(s->value->type) &&
+        value.number->op == IR_CONST)
+        frame->constant = value.number;
+    frame->has_returned = true;
     if (frame->result)
         tw_home_write(l, frame->result, frame->function->type->base, value);
     if (frame->exit)

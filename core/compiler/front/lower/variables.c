@@ -132,7 +132,7 @@ c_value tw_home_read(lowerer *l, const c_home *home, const c_type *type)
         return (c_value){.number = tw_ir_get(l->b, home->first)};
     c_pointer *p = tw_pointer_new(l, type->base);
     for (uint32_t part = 0; part < part_count(p->rank); part++)
-        if (tw_lower_part_varies(l, p, part))
+        if (tw_lower_part_varies(l, p->rank, part))
             p->parts[part] = tw_ir_get(l->b, home->first + part);
     return (c_value){.pointer = p};
 }
@@ -145,7 +145,7 @@ void tw_home_write(lowerer *l, const c_home *home, const c_type *type, c_value v
         tw_ir_set(l->b, home->first, value.number);
     } else {
         for (uint32_t part = 0; part < part_count(value.pointer->rank); part++)
-            if (tw_lower_part_varies(l, value.pointer, part))
+            if (tw_lower_part_varies(l, value.pointer->rank, part))
                 tw_ir_set(l->b, home->first + part, value.pointer->parts[part]);
     }
 }

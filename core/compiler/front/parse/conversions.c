@@ -103,6 +103,11 @@ static bool point_alike(const c_type *a, const c_type *b)
                                      tw_type_size(a) == tw_type_size(b));
 }
 
+static bool may_hold_pointers(const c_type *type)
+{
+    return tw_type_holds_pointers(type) || (type->kind == TYPE_RECORD && !type->record->is_complete);
+}
+
 static c_expr *convert_pointer(parser *p, c_expr *e, const c_type *type, bool reshapes)
 {
     const c_type *from = e->type->base, *to = type->base;
@@ -118,7 +123,7 @@ static c_expr *convert_pointer(parser *p, c_expr *e, const c_type *type, bool re
     if (point_alike(from, to) && tw_type_align(to) <= tw_type_align(from) && !reshapes)
         return wrap(p, EXPR_CONVERT, type, e);
     p->syntax->reinterprets = true;
-    p->syntax->puns_pointers |= tw_type_holds_pointers(from) || tw_type_holds_pointers(to);
+    p->syntax->puns_pointers |= may_hold_pointers(from) || may_hold_pointers(to);
     return wrap(p, EXPR_REINTERPRET, type, e);
 }
 

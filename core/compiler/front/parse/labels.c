@@ -116,6 +116,7 @@ void tw_parse_finish_block(parser *p, c_stmt *block)
     size_t last_entry = 0;
     for (size_t end = 0; end < block->children.count; end++) {
         c_stmt *label = block->children.items[end];
+        label->is_reached &= end > 0; // or else its goto is in something that is never evaluated
         if (label->kind == STMT_CASE || label->is_reached)
             last_entry = end;
         if (!label->is_reached)

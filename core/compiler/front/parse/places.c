@@ -89,6 +89,7 @@ static void note_address(parser *p, const c_expr *place)
     if (variable) {
         variable->addresses++;
         variable->const_addresses += is_const(place->type);
+        p->syntax->exposes_literals |= variable->storage == STORAGE_STATIC && !is_const(place->type);
     }
     // A pointer to a member may move on to the member's neighbours.
     const c_expr *outer = place;

@@ -106,6 +106,7 @@ const tw_syntax *tw_parse(tw_context *context, const tw_tokens *tokens)
     }
     for (size_t i = 0; i < p->functions.count; i++)
         check_function(p, p->functions.items[i], 0);
+    p->syntax->drops_const |= p->syntax->puns_pointers;
     tw_arena_free(p->scratch);
     return p->syntax;
 }
