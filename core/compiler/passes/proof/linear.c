@@ -73,15 +73,6 @@ bool tw_sum_combine(tw_sum *result, int64_t a, const tw_sum *x, int64_t b, const
     return true;
 }
 
-static tw_sum negated(const tw_sum *sum)
-{
-    tw_sum result = *sum;
-    result.constant = -result.constant;
-    for (uint32_t i = 0; i < result.count; i++)
-        result.factors[i] = -result.factors[i];
-    return result;
-}
-
 void tw_knowledge_init(tw_knowledge *known, tw_arena *arena, uint32_t unknowns, uint32_t inequalities)
 {
     tw_knowledge_mark capacity = {unknowns, inequalities, 4 * inequalities};
@@ -118,32 +109,30 @@ tw_sum tw_knowledge_add_unknown(tw_knowledge *known, tw_interval interval)
     return sum;
 }
 
-static tw_wide term_maximum(const tw_knowledge *known, const tw_sum *sum, uint32_t term)
+// In these, `sign` is 1 for the sum itself and -1 for its negation.
+static tw_wide interval_maximum(const tw_knowledge *known, const tw_sum *sum, int sign)
 {
-    tw_interval interval = known->unknowns[sum->unknowns[term]].interval;
-    return (tw_wide)sum->factors[term] * (sum->factors[term] > 0 ? interval.high : interval.low);
-}
-
-static tw_wide interval_maximum(const tw_knowledge *known, const tw_sum *sum)
-{
-    tw_wide maximum = sum->constant;
-    for (uint32_t i = 0; i < sum->count; i++)
-        maximum += term_maximum(known, sum, i);
+    tw_wide maximum = sign > 0 ? sum->constant : -sum->constant;
+    for (uint32_t i = 0; i < sum->count; i++) {
+        const tw_interval *interval = &known->unknowns[sum->unknowns[i]].interval;
+        int64_t factor = sign * sum->factors[i];
+        maximum += (tw_wide)factor * (factor > 0 ? interval->high : interval->low);
+    }
     return maximum;
 }
 
-// An upper bound on `sum`, which only replaces unknowns below `ceiling`. It stops once it has reached `target`.
-static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, uint32_t ceiling, tw_wide target,
+// An upper bound that only replaces unknowns below `ceiling`. It stops once it has reached `target`.
+static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, int sign, uint32_t ceiling, tw_wide target,
                               int *steps)
 {
-    tw_wide best = interval_maximum(known, sum);
-    for (uint32_t term = sum->count; term-- > 0;) {
+    tw_wide best = interval_maximum(known, sum, sign);
+    for (uint32_t term = sum->count; term-- > 0 && best > target;) {
         uint32_t unknown = sum->unknowns[term];
         uint32_t next = unknown < ceiling ? known->unknowns[unknown].inequality : 0;
         for (int tried = 0; next && tried < MAX_TRIED && best > target && *steps < MAX_STEPS; tried++) {
             const tw_sum *slack = &known->inequalities[next - 1].sum;
             next = known->inequalities[next - 1].earlier;
-            int64_t mine = sum->factors[term], theirs = slack->factors[slack->count - 1];
+            int64_t mine = sign * sum->factors[term], theirs = slack->factors[slack->count - 1];
             if ((mine > 0) == (theirs > 0))
                 continue;
             // Adding what is not negative gives an upper bound, and these multiples cancel the unknown.
@@ -151,10 +140,10 @@ static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, uint
             theirs = (int64_t)absolute(theirs);
             int64_t divisor = common_divisor(theirs, mine), multiple = theirs / divisor;
             tw_sum larger;
-            if (!tw_sum_combine(&larger, multiple, sum, mine / divisor, slack))
+            if (!tw_sum_combine(&larger, sign * multiple, sum, mine / divisor, slack))
                 continue;
             ++*steps;
-            tw_wide bound = search_maximum(known, &larger, unknown, multiple == 1 ? target : NO_TARGET, steps);
+            tw_wide bound = search_maximum(known, &larger, 1, unknown, multiple == 1 ? target : NO_TARGET, steps);
             bound = divide_down(bound, multiple);
             best = bound < best ? bound : best;
         }
@@ -162,21 +151,22 @@ static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, uint
     return best;
 }
 
-static tw_wide maximum(const tw_knowledge *known, const tw_sum *sum, tw_wide target)
+static tw_wide maximum(const tw_knowledge *known, const tw_sum *sum, int sign, tw_wide target)
 {
     int steps = 0;
-    return search_maximum(known, sum, UINT32_MAX, target, &steps);
+    if (!sum->count || !known->used.inequalities)
+        return interval_maximum(known, sum, sign);
+    return search_maximum(known, sum, sign, UINT32_MAX, target, &steps);
 }
 
 bool tw_knowledge_at_most(const tw_knowledge *known, const tw_sum *sum, tw_wide limit)
 {
-    return maximum(known, sum, limit) <= limit;
+    return maximum(known, sum, 1, limit) <= limit;
 }
 
 bool tw_knowledge_at_least(const tw_knowledge *known, const tw_sum *sum, tw_wide limit)
 {
-    tw_sum opposite = negated(sum);
-    return tw_knowledge_at_most(known, &opposite, -limit);
+    return maximum(known, sum, -1, -limit) <= -limit;
 }
 
 static int64_t clamp(tw_wide x, tw_interval limits)
@@ -186,9 +176,8 @@ static int64_t clamp(tw_wide x, tw_interval limits)
 
 tw_interval tw_knowledge_bounds(const tw_knowledge *known, const tw_sum *sum, tw_interval within)
 {
-    tw_sum opposite = negated(sum);
-    int64_t low = clamp(-maximum(known, &opposite, NO_TARGET), within);
-    int64_t high = clamp(maximum(known, sum, NO_TARGET), within);
+    int64_t low = clamp(-maximum(known, sum, -1, NO_TARGET), within);
+    int64_t high = clamp(maximum(known, sum, 1, NO_TARGET), within);
     // Bounds cross only where nothing can happen, and there any answer is true.
     return (tw_interval){low, high < low ? low : high};
 }
@@ -210,7 +199,7 @@ static tw_sum in_lowest_terms(const tw_sum *sum)
 // No term may fall further below its maximum than the whole sum can spare.
 static void refine_intervals(tw_knowledge *known, const tw_sum *sum)
 {
-    tw_wide spare = interval_maximum(known, sum);
+    tw_wide spare = interval_maximum(known, sum, 1);
     for (uint32_t i = 0; i < sum->count && spare >= 0 && known->used.refinements < known->capacity.refinements; i++) {
         tw_interval *interval = &known->unknowns[sum->unknowns[i]].interval;
         tw_wide reach = divide_down(spare, (int64_t)absolute(sum->factors[i]));

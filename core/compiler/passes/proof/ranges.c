@@ -248,6 +248,16 @@ static void reset_loops(tw_ranges *ranges, bool bold)
         tw_loop_reset(ranges->all_loops.items[i], bold);
 }
 
+static bool all_hold(const tw_ranges *ranges)
+{
+    for (size_t i = 0; i < ranges->goals.count; i++) {
+        uint32_t id = ranges->goals.items[i]->id;
+        if (ranges->claims[id] != ranges->wanted[id] && ranges->claims[id] != TW_CLAIM_UNREACHED)
+            return false;
+    }
+    return true;
+}
+
 static const uint8_t *find_claims(tw_ranges *ranges, const void *args, bool guessing)
 {
     if (!ranges->goals.count)
@@ -257,7 +267,7 @@ static const uint8_t *find_claims(tw_ranges *ranges, const void *args, bool gues
     for (int walks = 1; !walk_function(ranges, args, TW_WALK_SUPPOSING); walks++)
         if (walks >= MAX_WALKS)
             reset_loops(ranges, false);
-    if (ranges->all_loops.count)
+    if (ranges->all_loops.count && !all_hold(ranges))
         walk_function(ranges, args, TW_WALK_TIGHTENING);
     return ranges->claims;
 }
