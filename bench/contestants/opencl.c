@@ -173,7 +173,7 @@ static cl_kernel kernel_for(const bench_job *job, int form)
 
 static void launch(const bench_job *job, int way, int count)
 {
-    int group[3];
+    int group[3] = {0};
     choose_group(job, on_gpu ? way : way / 2, group);
     size_t global[3], local[3];
     bool exact = !on_gpu; // a guard costs a GPU nothing, but can stop a CPU's driver from vectorising

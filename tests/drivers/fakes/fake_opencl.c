@@ -67,8 +67,8 @@ static cl_int device_info(cl_device_id device, cl_device_info what, size_t room,
     case CL_DEVICE_PROFILE: return TEXT("FULL_PROFILE");
     case CL_DEVICE_EXTENSIONS: return TEXT("cl_khr_int64_base_atomics");
     case CL_DEVICE_PLATFORM: return NUMBER(void *, &modest);
-    case CL_DEVICE_TYPE: return NUMBER(cl_ulong, CL_DEVICE_TYPE_GPU);
-    case CL_DEVICE_SINGLE_FP_CONFIG: return NUMBER(cl_ulong, CL_FP_ROUND_TO_NEAREST);
+    case CL_DEVICE_TYPE: return NUMBER(cl_device_type, CL_DEVICE_TYPE_GPU);
+    case CL_DEVICE_SINGLE_FP_CONFIG: return NUMBER(cl_device_fp_config, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return NUMBER(size_t, 256);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return NUMBER(size_t, 1024);
