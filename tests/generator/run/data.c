@@ -10,6 +10,8 @@
 
 // Elements on each side of a view. So many keep it aligned for any vector.
 enum { MARGIN = 64 };
+// Inputs repeat after this prime number of elements, since drawing them all would cost more than running the kernel.
+enum { PERIOD = 127 };
 
 // ---- Inputs ----
 
@@ -91,8 +93,11 @@ gen_outcome gen_inputs(tw_arena *arena, const tw_signature *kernel, const gen_la
             continue;
         }
         uint64_t random = launch->seed + p;
-        for (size_t at = 0; at < size; at += param->layout->size)
+        size_t period = PERIOD * param->layout->size;
+        for (size_t at = 0; at < size && at < period; at += param->layout->size)
             fill(&random, param->layout, image->bytes + at);
+        for (size_t at = period; at < size; at += period)
+            memcpy(image->bytes + at, image->bytes, size - at < period ? size - at : period);
     }
     return inputs;
 }
@@ -176,7 +181,8 @@ const char *gen_difference(tw_arena *arena, const tw_signature *kernel, const ge
                                expected->status ? expected->message : "no fault");
     const char *difference = NULL;
     for (gen_param p = P_SUMS; p < P_COUNT && !expected->status && !difference; p++)
-        difference = image_difference(arena, &kernel->params[p], &expected->views[p], &expected->images[p], &actual->images[p]);
+        difference =
+            image_difference(arena, &kernel->params[p], &expected->views[p], &expected->images[p], &actual->images[p]);
     return difference;
 }
 
