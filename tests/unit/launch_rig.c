@@ -37,8 +37,8 @@ void rig_open(launch_rig *rig, const char *source, int level)
     int size = asprintf(&text, "#include <twill/kernel.h>\n#include <math.h>\n%s\n", source);
     cr_assert_gt(size, 0);
     tw_problem problem;
-    rig->unit = tw_unit_new(&(tw_unit_input){.name = "k.c", .source = text, .source_size = (size_t)size, .level = level},
-                            &problem);
+    rig->unit = tw_unit_new(
+        &(tw_unit_input){.name = "k.c", .source = text, .source_size = (size_t)size, .level = level}, &problem);
     free(text);
     cr_assert(rig->unit, "%s\n%s", problem.message, source);
     const tw_signature *signature = signature_of(rig);
@@ -99,7 +99,10 @@ void rig_set(launch_rig *rig, const char *settings)
 static void build_variant(tw_context *context, void *data)
 {
     launch_rig *rig = data;
-    rig->variant = tw_stage_variant(context, rig->plan, rig->facts, NULL).function;
+    tw_pipeline p = tw_stage_variant(context, rig->plan, rig->facts, NULL);
+    if (rig->last_pass)
+        TW_RUN(&p, rig->last_pass);
+    rig->variant = p.function;
 }
 
 const ir_function *rig_variant(launch_rig *rig)

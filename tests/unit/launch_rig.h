@@ -12,6 +12,7 @@ typedef struct {
     tw_plan *plan;
     uint64_t args[TW_ABI_MAX_ARGS_SIZE / sizeof(uint64_t)];
     uint64_t facts[RIG_MAX_FACT_WORDS]; // of the variant
+    tw_pass *last_pass;                 // NULL, or one more to run on it
     tw_context *variant_context;
     const ir_function *variant;
 } launch_rig;

@@ -167,3 +167,15 @@ Test(optimiser, loads_again_after_a_barrier)
     rig_set(&rig, "grid=2 a=1 b=2");
     EXPECT_COUNT(IR_LOAD, 5);
 }
+
+Test(optimiser, steps_a_wide_index_through_a_loop)
+{
+    rig_open(&rig, K "(int n, int *a) {" I "for (int j = n; j > 0; j--) a[j * n + i] += j; }", 2);
+    rig.last_pass = tw_pass_stride;
+    rig_set(&rig, "grid=3 n=5 a=28");
+    rig_compare(&rig);
+    const ir_function *variant = rig_variant(&rig);
+    IR_WALK(inst, &variant->body)
+        if (ir_is(inst, IR_READS | IR_WRITES))
+            cr_expect_eq(inst->args[1]->type, IR_I64, "%s", rig_dump(&rig));
+}

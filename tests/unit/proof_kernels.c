@@ -46,7 +46,8 @@ Test(proof, follows_ids_and_guards)
          "grid=21x13 w=21 h=13 r=3 a=273", "a=272", 0},
         {K "(int w, int h, int a[h][w]) {" I "a[i / w][i % w] = a[i / w][i - i / w * w]; }", "grid=35 w=7 h=5 a=5x7",
          "grid=36", 0},
-        {K "(int w, int *a) {" XY "a[y * w + x] = 1; }", "grid=32768x65536 w=32768 a=9000000000", "grid=32768x65537", 0},
+        {K "(int w, int *a) {" XY "a[y * w + x] = 1; }", "grid=32768x65536 w=32768 a=9000000000", "grid=32768x65537",
+         0},
     };
     try_cases(cases, TW_COUNT(cases));
 }
@@ -86,13 +87,15 @@ Test(proof, follows_loops)
          "a=62", 0},
         {GROUP(16) "(int n, int *a) { for (int t = 0; t < n; t += 16) a[t + tw_local_id(0)]++; }", "grid=16 n=64 a=64",
          "n=65 a=65", 0},
-        {GROUP(16, 16) "(int n, int *a) {" XY "int l = tw_local_id(0);"
-                       "for (int t = 0; t < (n + 15) / 16; t++) if (y < n && t * 16 + l < n) a[y * n + t * 16 + l]++; }",
+        {GROUP(16,
+               16) "(int n, int *a) {" XY "int l = tw_local_id(0);"
+                   "for (int t = 0; t < (n + 15) / 16; t++) if (y < n && t * 16 + l < n) a[y * n + t * 16 + l]++; }",
          "grid=50x50 n=50 a=2500", "a=2499", 0},
         {K "(int n, int *a) { for (int t = 0; t < n; t += 32) { int m = n - t < 32 ? n - t : 32;"
            "for (int j = 0; j < m; j++) a[t + j]++; } }",
          "n=99 a=99", "n=100", 0},
-        {K "(int n, int *a, int *b) { int best = 0; for (int j = 1; j < n; j++) if (a[j] < a[best]) best = j; b[best]++; }",
+        {K "(int n, int *a, int *b) { int best = 0; for (int j = 1; j < n; j++) if (a[j] < a[best]) best = j; "
+           "b[best]++; }",
          "n=9 a=9 b=9", "b=8", 0},
         {K "(int n, int *a) { int low = 0, high = n; while (low < high) { int mid = low + (high - low) / 2;"
            "if (a[mid] < 5) low = mid + 1; else high = mid; } }",
@@ -135,7 +138,7 @@ Test(proof, foresees_the_facts_of_a_usual_launch)
 {
     launch_rig rig;
     rig_open(&rig, summing, 2);
-    rig_set(&rig, "grid=1048576 n=8 a=1048576");
+    rig_set(&rig, "grid=200000 n=8 a=200000");
     rig_variant(&rig);
     uint64_t facts[RIG_MAX_FACT_WORDS] = {0}, none[RIG_MAX_FACT_WORDS] = {0}, last[RIG_MAX_FACT_WORDS];
     cr_assert(tw_plan_likely_facts(rig.plan, 0, facts));

@@ -21,17 +21,46 @@ static void write_pattern(writer *w, const char *pattern, int depth, bool in_loo
 
 // In a pattern, A is an atom, K a small constant, V a variable, E an expression, C a condition, M memory, T a type,
 // X a new variable, B a block of statements, and L such a block in a loop.
-static const char *const atoms[] = {"V", "V", "V", "V", "V", "V", "K", "K", "n", "m", "big", "u", "tw_len(a)", "tw_len(b)"};
+static const char *const atoms[] = {"V", "V", "V", "V",   "V", "V",         "K",
+                                    "K", "n", "m", "big", "u", "tw_len(a)", "tw_len(b)"};
 static const char *const expressions[] = {
-    "A",       "A",        "A",          "A",           "(E + A)",      "(A + K)",     "(A - K)",      "(A - E)",
-    "(E * K)", "(A * n)",  "(V * m + E)", "(E / K)",    "(E % A)",      "(E / A)",     "(E >> K)",     "(E << 1)",
-    "(E & K)", "(E & ~3)", "(E ^ A)",    "(E | 1)",     "(T)E",         "(C ? E : E)", "least(E, E)",  "most(E, A)",
-    "abs(E)",  "M",        "(n - 1 - V)", "table[E]",   "clamp(E, A)",  "(V + 2147483640)", "(V * 1073741824)",
-    "(unsigned char)E", "(V * 0xaaaaaaabu * 3)",
+    "A",
+    "A",
+    "A",
+    "A",
+    "(E + A)",
+    "(A + K)",
+    "(A - K)",
+    "(A - E)",
+    "(E * K)",
+    "(A * n)",
+    "(V * m + E)",
+    "(E / K)",
+    "(E % A)",
+    "(E / A)",
+    "(E >> K)",
+    "(E << 1)",
+    "(E & K)",
+    "(E & ~3)",
+    "(E ^ A)",
+    "(E | 1)",
+    "(T)E",
+    "(C ? E : E)",
+    "least(E, E)",
+    "most(E, A)",
+    "abs(E)",
+    "M",
+    "(n - 1 - V)",
+    "table[E]",
+    "clamp(E, A)",
+    "(V + 2147483640)",
+    "(V * 1073741824)",
+    "(unsigned char)E",
+    "(V * 0xaaaaaaabu * 3)",
 };
 static const char *const conditions[] = {
-    "V < A",  "V < A",   "E < E",      "E <= A",     "V > K",  "V >= 0",          "E == A", "V != A",
-    "V != 0", "V + A < n", "(C && C)", "(C || C)", "!(C)", "(unsigned)E < A", "M > 3",
+    "V < A",  "V < A",     "E < E",    "E <= A",   "V > K", "V >= 0",          "E == A", "V != A",
+    "V != 0", "V + A < n", "(C && C)", "(C || C)", "!(C)",  "(unsigned)E < A", "M > 3",
 };
 static const char *const memory[] = {"a[E]", "a[V]", "b[E]", "b[V]", "b[V + A]", "own[E]", "own[K]", "cells[E][V]"};
 static const char *const types[] = {"int", "int", "int", "int64_t", "int64_t", "unsigned", "size_t", "short"};
@@ -181,6 +210,7 @@ static void try_kernel(tw_context *context, void *data)
     write_kernel(&w);
     launch_rig rig;
     rig_open(&rig, w.text.data, t->seed % 8 == 0 ? (int)(t->seed / 8 % 2) : 2);
+    rig.last_pass = t->seed % 2 ? tw_pass_stride : NULL;
     for (int launch = 0; launch < 4; launch++) {
         choose_launch(&rig, &w.seed);
         ir_run run = rig_compare(&rig);

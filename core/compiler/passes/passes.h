@@ -38,6 +38,10 @@ void tw_tidy(tw_pipeline *p);
 // Needs nothing; leaves normal form.
 tw_pass tw_pass_promote;
 
+// For the very end, on vector code too: gives loops indices that a vendor's compiler can turn into moving pointers.
+// Needs normal form, and keeps it.
+tw_pass tw_pass_stride;
+
 // ---- proof/: what is proved at launch ----
 
 typedef struct tw_prover tw_prover;

@@ -19,4 +19,5 @@ void tw_map_to_loops(tw_pipeline *p, tw_grid_hints hints)
         TW_RUN(p, tw_pass_widen);
         tw_tidy(p);
     }
+    TW_RUN(p, tw_pass_stride);
 }

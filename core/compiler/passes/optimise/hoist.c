@@ -4,9 +4,10 @@
 // A check or an access moves only from the loop's *opening*: the part of its body that the first round is sure to run
 // once it has passed the test at the top. That test is made once more before the loop, and guards what has moved.
 #include "compiler/passes/optimise/memory.h"
+#include "compiler/passes/optimise/rounds.h"
 
 // Each candidate is compared with every access of the loop.
-enum { MAX_CANDIDATES = 32, MAX_TEST_DEPTH = 8 };
+enum { MAX_CANDIDATES = 32 };
 
 typedef struct {
     const ir_inst *load;
@@ -23,8 +24,7 @@ typedef struct {
 typedef struct {
     ir_rewriter r;
     const bool *contended;
-    fate *fates;      // by old id
-    ir_inst **firsts; // by variable: the latest value that it was set to
+    fate *fates; // by old id
     bool changed;
 } hoister;
 
@@ -63,27 +63,6 @@ static void hoist_computation(hoister *h, const ir_inst *inst, const ir_inst *lo
     if (ir_is(inst, IR_PURE) && !h->fates[inst->id].has_moved && (!is_dear || inst->region == loop->body) &&
         operands_are_outside(h, inst, loop))
         move_out(h, inst);
-}
-
-// A value as the first round computes it, or NULL if that takes more than arithmetic.
-static ir_inst *first_value(hoister *h, const ir_inst *value, const ir_inst *loop, int depth)
-{
-    if (is_outside(h, value, loop))
-        return tw_ir_mapped(&h->r, value);
-    if (value->op == IR_GET) {
-        const ir_inst *first = value;
-        while (first->prev && first->prev->op == IR_GET)
-            first = first->prev;
-        return first == loop->body->first ? h->firsts[value->imm] : NULL;
-    }
-    if (depth == 0 || !ir_is(value, IR_ARITH))
-        return NULL;
-    ir_inst *args[3], model = *value;
-    model.args = args;
-    for (unsigned i = 0; i < value->arg_count; i++)
-        if (!(args[i] = first_value(h, value->args[i], loop, depth - 1)))
-            return NULL;
-    return tw_ir_emit(&h->r.b, &model);
 }
 
 // Whether control may leave a construct other than by its end.
@@ -170,7 +149,7 @@ static bool hoist_from_opening(hoister *h, loop_plan *plan, const ir_inst *inst)
         move_out(h, inst);
         tw_ir_close(b);
     } else if (ir_is_exit(inst) && !inst->orelse->first) {
-        ir_inst *leaves = first_value(h, inst->args[0], plan->loop, MAX_TEST_DEPTH);
+        ir_inst *leaves = tw_first_round_value(&h->r, inst->args[0], plan->loop);
         if (!leaves || plan->delayed.count)
             return false;
         plan->runs = tw_ir_binary(b, IR_AND, plan->runs, tw_ir_unary(b, IR_NOT, leaves));
@@ -228,8 +207,6 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
         if (fate.is_delayed)
             return NULL;
     }
-    if (old->op == IR_SET)
-        h->firsts[old->imm] = tw_ir_mapped(r, old->args[0]);
     if (old->op != IR_LOOP)
         return tw_ir_copy(r, old);
     copy_loop(h, old);
@@ -253,7 +230,6 @@ ir_function *tw_pass_hoist(const tw_pipeline *p)
     tw_ir_rewrite_begin(&h.r, p->context, old, IR_FOLD_ALL, visit);
     h.contended = tw_find_contended_objects(h.r.arena, old);
     h.fates = TW_NEW_ARRAY(h.r.arena, fate, old->inst_count);
-    h.firsts = TW_NEW_ARRAY(h.r.arena, ir_inst *, old->variables.count);
     tw_ir_rewrite_region(&h.r, &old->body);
     ir_function *result = tw_ir_rewrite_end(&h.r);
     if (h.changed)

@@ -1,6 +1,7 @@
 // Unrolls loops whose count of rounds is a constant: where a pragma asks for it, where it makes the indices of private
 // arrays or tables constant, and where the loop is tiny.
 #include "compiler/passes/optimise/optimise.h"
+#include "compiler/passes/optimise/rounds.h"
 
 // Sizes are in instructions, after unrolling.
 enum {
@@ -56,8 +57,6 @@ static bool evaluate(const unroller *u, const ir_inst *value, int depth, uint64_
     return true;
 }
 
-#define EACH_PHI(get, loop) for (const ir_inst *get = (loop)->body->first; get && get->op == IR_GET; get = get->next)
-
 // Whether the loop is left in the round at hand. It is unknown if no exit depends on constants alone.
 typedef enum { LEAVES, STAYS, UNKNOWN } round_outcome;
 
@@ -72,13 +71,11 @@ static round_outcome run_round(const unroller *u, const ir_inst *loop)
             outcome = STAYS;
         }
     }
-    EACH_PHI(get, loop)
-    {
+    IR_EACH_CARRIED(get, loop) {
         counter *c = &u->counters[get->imm];
         c->is_known_next = c->next && evaluate(u, c->next->args[0], MAX_EXPRESSION_DEPTH, &c->next_bits);
     }
-    EACH_PHI(get, loop)
-    {
+    IR_EACH_CARRIED(get, loop) {
         counter *c = &u->counters[get->imm];
         c->is_known = c->is_known_next;
         c->bits = c->next_bits;
@@ -89,8 +86,7 @@ static round_outcome run_round(const unroller *u, const ir_inst *loop)
 // The whole rounds before the one in which it is left, or more than MAX_ROUNDS.
 static size_t count_rounds(const unroller *u, const ir_inst *loop)
 {
-    EACH_PHI(get, loop)
-    {
+    IR_EACH_CARRIED(get, loop) {
         counter *c = &u->counters[get->imm];
         c->is_known = c->first->args[0]->op == IR_CONST;
         c->bits = c->first->args[0]->imm;
@@ -99,8 +95,8 @@ static size_t count_rounds(const unroller *u, const ir_inst *loop)
     round_outcome outcome = run_round(u, loop);
     for (; outcome == STAYS && rounds <= MAX_ROUNDS; rounds++)
         outcome = run_round(u, loop);
-    EACH_PHI(get, loop)
-    u->counters[get->imm].is_known = false;
+    IR_EACH_CARRIED(get, loop)
+        u->counters[get->imm].is_known = false;
     return outcome == LEAVES ? rounds : MAX_ROUNDS + 1;
 }
 

@@ -3,7 +3,7 @@
 // Any other gets an interval.
 #include "compiler/passes/proof/walk.h"
 
-enum { INVARIANT_DEPTH = 5 };
+#include "compiler/passes/optimise/rounds.h"
 
 typedef struct {
     const ir_inst *get, *first, *next;
@@ -34,34 +34,12 @@ struct tw_loop {
     int64_t last_round_seen;
 };
 
-static bool is_invariant(const ir_inst *value, const ir_inst *loop, int depth)
-{
-    if (!value->region || !tw_ir_region_within(value->region, loop->body))
-        return true;
-    if (depth == 0 || !ir_is(value, IR_PURE))
-        return false;
-    for (unsigned i = 0; i < value->arg_count; i++)
-        if (!is_invariant(value->args[i], loop, depth - 1))
-            return false;
-    return true;
-}
-
-static void find_step(carried_value *value, const ir_inst *loop)
-{
-    const ir_inst *next = value->next;
-    unsigned sides = next->op == IR_ADD ? 2 : next->op == IR_SUB ? 1 : 0;
-    for (unsigned side = 0; side < sides; side++)
-        if (next->args[side] == value->get && is_invariant(next->args[1 - side], loop, INVARIANT_DEPTH))
-            value->step = next->args[1 - side];
-    value->direction = next->op == IR_SUB ? -1 : 1;
-}
-
 static void find_limits(tw_arena *arena, tw_loop *result, const ir_inst *loop)
 {
     IR_EACH(inst, loop->body) {
         const ir_inst *test = ir_is_exit(inst) ? inst->args[0] : NULL;
         for (unsigned i = 0; test && ir_is(test, IR_COMPARES) && i < test->arg_count; i++)
-            if (ir_is_integer(test->args[i]->type) && is_invariant(test->args[i], loop, INVARIANT_DEPTH))
+            if (ir_is_integer(test->args[i]->type) && tw_is_invariant(test->args[i], loop))
                 TW_PUSH(arena, result->limits, test->args[i]);
     }
 }
@@ -69,12 +47,11 @@ static void find_limits(tw_arena *arena, tw_loop *result, const ir_inst *loop)
 tw_loop *tw_loop_new(tw_arena *arena, const tw_values *values, const ir_inst *loop)
 {
     tw_loop *result = TW_NEW(arena, tw_loop);
-    for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next) {
-        const tw_phi *phi = &values->phis[get->imm];
-        if (!values->relevant[get->id] || !ir_is_integer(get->type) || phi->set_count != 2)
+    IR_EACH_CARRIED(get, loop) {
+        if (!values->relevant[get->id] || !ir_is_integer(get->type) || !tw_carried_next(get))
             continue;
-        carried_value value = {.get = get, .first = phi->sets[0]->args[0], .next = phi->sets[1]->args[0]};
-        find_step(&value, loop);
+        carried_value value = {.get = get, .first = tw_carried_first(get), .next = tw_carried_next(get)};
+        value.step = tw_carried_step(get, &value.direction);
         TW_PUSH(arena, result->values, value);
     }
     const ir_inst *last = loop->body->last;

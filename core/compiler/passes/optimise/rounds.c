@@ -1,0 +1,88 @@
+// The phis, invariants and counters of a loop.
+#include "compiler/passes/optimise/rounds.h"
+
+// How far operands are followed.
+enum { INVARIANT_DEPTH = 5, FIRST_ROUND_DEPTH = 8 };
+
+static bool is_inside(const ir_inst *value, const ir_inst *loop)
+{
+    return value->region && tw_ir_region_within(value->region, loop->body);
+}
+
+bool tw_is_carried(const ir_inst *value, const ir_inst *loop)
+{
+    if (value->op == IR_GET)
+        IR_EACH_CARRIED(get, loop)
+            if (get == value)
+                return true;
+    return false;
+}
+
+static const ir_inst *value_set_by(const ir_inst *latest, uint64_t variable)
+{
+    while (latest && (latest->op != IR_SET || latest->imm != variable))
+        latest = latest->prev;
+    return latest ? latest->args[0] : NULL;
+}
+
+const ir_inst *tw_carried_first(const ir_inst *get)
+{
+    return value_set_by(get->region->owner, get->imm);
+}
+
+const ir_inst *tw_carried_next(const ir_inst *get)
+{
+    return value_set_by(get->region->last, get->imm);
+}
+
+static bool is_invariant(const ir_inst *value, const ir_inst *loop, int depth)
+{
+    if (!is_inside(value, loop))
+        return true;
+    if (depth == 0 || !ir_is(value, IR_ARITH))
+        return false;
+    for (unsigned i = 0; i < value->arg_count; i++)
+        if (!is_invariant(value->args[i], loop, depth - 1))
+            return false;
+    return true;
+}
+
+bool tw_is_invariant(const ir_inst *value, const ir_inst *loop)
+{
+    return is_invariant(value, loop, INVARIANT_DEPTH);
+}
+
+const ir_inst *tw_carried_step(const ir_inst *get, int *direction)
+{
+    const ir_inst *next = tw_carried_next(get);
+    if (!next || !ir_is_integer(get->type) || (next->op != IR_ADD && next->op != IR_SUB))
+        return NULL;
+    *direction = next->op == IR_SUB ? -1 : 1;
+    for (int side = 0; side < (next->op == IR_ADD ? 2 : 1); side++)
+        if (next->args[side] == get && tw_is_invariant(next->args[1 - side], get->region->owner))
+            return next->args[1 - side];
+    return NULL;
+}
+
+static ir_inst *first_round_value(ir_rewriter *r, const ir_inst *value, const ir_inst *loop, int depth)
+{
+    if (!value->region || r->map[value->id])
+        return tw_ir_mapped(r, value);
+    if (tw_is_carried(value, loop))
+        return tw_ir_mapped(r, tw_carried_first(value));
+    if (depth == 0 || !ir_is(value, IR_ARITH))
+        return NULL;
+    ir_inst *args[3], model = *value;
+    model.args = args;
+    for (unsigned i = 0; i < value->arg_count; i++) {
+        args[i] = first_round_value(r, value->args[i], loop, depth - 1);
+        if (!args[i])
+            return NULL;
+    }
+    return tw_ir_emit(&r->b, &model);
+}
+
+ir_inst *tw_first_round_value(ir_rewriter *r, const ir_inst *value, const ir_inst *loop)
+{
+    return first_round_value(r, value, loop, FIRST_ROUND_DEPTH);
+}
