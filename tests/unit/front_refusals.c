@@ -28,6 +28,7 @@ Test(front_refusals, what_the_language_leaves_out)
     expect_parse_refusal(IN_KERNEL("x[0] = @1.0L;"), "long double");
     expect_parse_refusal("const float @_Complex z;", "_Complex");
     expect_parse_refusal("int @counter;", "mutable static");
+    expect_parse_refusal("extern int unused, used;" IN_KERNEL("n = @used;"), "mutable static");
     expect_parse_refusal("static const char *@names[] = {0};", "after the '*'");
     expect_parse_refusal(IN_KERNEL("x = @(float *)n;"), "integer cannot be cast to a pointer");
     expect_parse_refusal(IN_KERNEL("x = @n;"), "an integer cannot become a pointer");
@@ -68,6 +69,7 @@ Test(front_refusals, kernels_and_groups)
     expect_parse_refusal("TW_KERNEL @TW_GROUP(32, 33) void k(void) {}", "32 x 33 x 1 items is too large");
     expect_parse_refusal("TW_KERNEL @TW_GROUP(0) void k(void) {}", "must be positive");
     expect_parse_refusal("TW_KERNEL TW_GROUP(1, 1, 1, @1) void k(void) {}", "one, two or three");
+    expect_parse_refusal("TW_KERNEL TW_GROUP(8) void k(void); void @k(void) {}", "its definition needs it too");
     expect_parse_refusal("@TW_GROUP(8) void k(void) {}", "after TW_KERNEL");
     expect_lower_refusal("TW_KERNEL @TW_GROUP(G, G) void k(TW_SPECIALIZED long G) {}", 1L << 32, "too large");
     expect_parse_refusal("void wait(void) { @tw_barrier(); }" IN_KERNEL("wait();"), "'tw_barrier' needs a group");

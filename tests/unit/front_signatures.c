@@ -148,3 +148,10 @@ Test(front_signatures, calls_of_a_helper_share_its_group_memory)
                             "TW_KERNEL TW_GROUP(4) void k(void) { f(4); f(8); f(4); }",
                             TW_SPACE_SHARED) == 2);
 }
+
+Test(front_signatures, calls_of_a_helper_do_not_add_up_its_large_arrays)
+{
+    cr_expect(count_objects("int f(int i) { int a[2000]; a[i] = 1; return a[0]; }"
+                            "TW_KERNEL void k(int i) { f(f(i)); f(i); }",
+                            TW_SPACE_PRIVATE) == 1);
+}

@@ -51,7 +51,8 @@ struct c_variable {
     const c_type *type;
     const c_type *declared_type; // of a parameter: before an array became a pointer
     c_storage storage;
-    uint32_t slot; // among its function's locals, or else the file's statics
+    uint32_t slot;        // among its function's locals, or else the file's statics
+    uint32_t object_slot; // of an aggregate that a block declares: a place among the statics too; else 0
     uint32_t min_align;
     const c_initializer *initializer;
     const c_variable *owner; // of a length: the declaration that evaluates it; with none, each use does

@@ -27,6 +27,7 @@ static const struct {
     BASIC(TYPE_FLOAT, "float", 4, false, F32),
     BASIC(TYPE_DOUBLE, "double", 8, false, F64),
     BASIC(TYPE_POINTER, NULL, POINTER_SIZE, true, I64),
+    BASIC(TYPE_FUNCTION, NULL, 1, false, U8),
 #undef BASIC
 };
 

@@ -77,7 +77,7 @@ typedef struct c_home {
     enum { HOME_NONE, HOME_VALUE, HOME_VARIABLES, HOME_MEMORY } kind;
     c_value value;          // of one that never changes; in memory, a pointer to it
     uint32_t first;         // of its IR variables, one for each part
-    const c_type *shape;    // of group memory: its type, with its lengths fixed
+    const c_type *shape;    // of an object that calls share: its type, with its lengths fixed
     struct c_home *sibling; // and the same declaration in another shape
 } c_home;
 

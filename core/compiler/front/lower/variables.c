@@ -4,6 +4,7 @@
 
 enum {
     MIN_OBJECT_ALIGN = 8, // so that whether a cast is aligned does not depend on where a backend puts the object
+    LARGE_OBJECT = 1024,  // a helper's local of this size is one object for all calls, so that they do not add up
     FEW_ENTRIES = 64,     // an initialiser with more is copied from a table, if it is constant
 };
 
@@ -89,12 +90,36 @@ static c_home in_variables(lowerer *l, const c_type *type, const char *name)
     return home;
 }
 
+// The home that a declaration has been given for this type, or else an empty one to fill.
+static c_home *home_with_shape(lowerer *l, uint32_t slot, const c_type *type)
+{
+    c_home *home = &l->statics[slot];
+    for (; home->kind != HOME_NONE; home = home->sibling) {
+        if (tw_type_matches(home->shape, type))
+            return home;
+        tw_lower_spend(l, 1);
+    }
+    home->shape = type;
+    home->sibling = TW_NEW(l->scratch, c_home);
+    return home;
+}
+
+static void give_object(lowerer *l, c_home *home, const c_variable *variable, tw_space space)
+{
+    tw_object object = {.space = space, .name = variable->name, .align = variable->min_align};
+    home->value = in_object(l, object, home->shape, true).value;
+    home->kind = HOME_MEMORY;
+}
+
 static c_home new_home(lowerer *l, const c_variable *variable, const c_type *type)
 {
     if (is_scalar(type) && !variable->addresses)
         return in_variables(l, type, variable->name);
-    tw_object object = {.space = TW_SPACE_PRIVATE, .name = variable->name, .align = variable->min_align};
-    return in_object(l, object, type, true);
+    bool is_reused = variable->object_slot && tw_type_size(type) >= LARGE_OBJECT && !tw_type_holds_pointers(type);
+    c_home *home = is_reused ? home_with_shape(l, variable->object_slot, type) : &(c_home){.shape = type};
+    if (home->kind == HOME_NONE)
+        give_object(l, home, variable, TW_SPACE_PRIVATE);
+    return *home;
 }
 
 c_home *tw_lower_temporary(lowerer *l, const c_type *type)
@@ -235,16 +260,10 @@ static void build_pointer_table(lowerer *l, c_home *home, const c_variable *vari
 static c_home *shared_home(lowerer *l, const c_variable *variable)
 {
     const c_type *type = fix_lengths(l, variable, variable->type);
-    c_home *home = &l->statics[variable->slot];
-    for (; home->kind != HOME_NONE; home = home->sibling) {
-        if (tw_type_matches(home->shape, type))
-            return home;
-        tw_lower_spend(l, 1);
-    }
-    *home = in_object(l, (tw_object){.space = TW_SPACE_SHARED, .name = variable->name, .align = variable->min_align},
-                      type, true);
-    home->shape = type;
-    home->sibling = TW_NEW(l->scratch, c_home);
+    c_home *home = home_with_shape(l, variable->slot, type);
+    if (home->kind != HOME_NONE)
+        return home;
+    give_object(l, home, variable, TW_SPACE_SHARED);
     if (type->kind == TYPE_ARRAY)
         return home;
 

@@ -81,6 +81,13 @@ static void declare_typedef(parser *p, c_stmt *block, const c_declarator *d)
         append_declaration(p, block, tw_parse_new_variable(p, d->name, d->where, type, STORAGE_TYPE), p->previous);
 }
 
+void tw_parse_require_const(parser *p, const char *name, const c_type *type, tw_location where)
+{
+    if (!is_const(type))
+        REFUSE(p, where, "'%s' is a mutable static, which kernels cannot have; make it const%s, or pass a buffer", name,
+               tw_type_element(type)->kind == TYPE_POINTER ? " (after the '*')" : "");
+}
+
 static c_storage storage_of(parser *p, const c_specifiers *s, const c_declarator *d)
 {
     if (s->shared) {
@@ -95,9 +102,9 @@ static c_storage storage_of(parser *p, const c_specifiers *s, const c_declarator
     }
     if (p->function && (!s->storage || s->storage == KEYWORD_AUTO))
         return STORAGE_LOCAL;
-    if (!is_const(d->type))
-        REFUSE(p, d->where, "'%s' is a mutable static, which kernels cannot have; make it const%s, or pass a buffer",
-               d->name, tw_type_element(d->type)->kind == TYPE_POINTER ? " (after the '*')" : "");
+    // A header that is shared with the host may declare the host's variables, so long as nothing here uses them.
+    if (s->storage != KEYWORD_EXTERN || at(p, "="))
+        tw_parse_require_const(p, d->name, d->type, d->where);
     return STORAGE_STATIC;
 }
 
@@ -111,8 +118,8 @@ static c_variable *earlier_static(parser *p, const c_specifiers *s, const c_decl
         (p->scope && s->storage != KEYWORD_EXTERN))
         return NULL;
     c_variable *variable = earlier->variable;
-    if (!tw_type_matches(variable->type, d->type) || tw_type_is_variably_modified(d->type) ||
-        (variable->initializer && at(p, "=")))
+    if (!tw_type_matches(variable->type, d->type) || is_const(variable->type) != is_const(d->type) ||
+        tw_type_is_variably_modified(d->type) || (variable->initializer && at(p, "=")))
         tw_parse_refuse_again(p, d->name, d->where, earlier->where);
     if (!tw_type_is_complete(variable->type))
         variable->type = d->type;
@@ -159,6 +166,8 @@ static void declare_variable(parser *p, c_stmt *block, const c_specifiers *s, co
     }
     if (storage == STORAGE_SHARED)
         tw_parse_note_group_use(p, "TW_SHARED", s->shared->where);
+    else if (!is_scalar(variable->type))
+        variable->object_slot = p->syntax->static_count++;
     note_lengths(p, variable->type);
     append_declaration(p, block, variable, start);
 }
@@ -187,6 +196,8 @@ static c_function *declare_function(parser *p, const c_specifiers *s, const c_de
     if (d->where.source->built_in && !function->body)
         function->where = d->where;
     function->is_kernel |= s->kernel != NULL;
+    if (s->group && !function->body)
+        function->group_where = s->group->where;
     const c_binding *earlier = tw_parse_in_scope(p, &symbol->ordinary);
     if (!earlier || earlier->kind != BINDING_FUNCTION || earlier->function != function)
         tw_parse_bind(p, d->name, (c_binding){BINDING_FUNCTION, d->where, .function = function});
@@ -212,7 +223,7 @@ static void define_function(parser *p, c_function *function, const c_specifiers 
 {
     if (p->scope)
         REFUSE(p, d->where, "a function cannot be defined inside another");
-    if (d->type == s->type)
+    if (s->type->kind == TYPE_FUNCTION)
         REFUSE(p, d->where, "a function's definition must list its parameters");
     if (d->type->prototype->is_variadic)
         REFUSE(p, d->where, "'%s' is variadic, which kernels and their helpers cannot be", d->name);
@@ -222,6 +233,8 @@ static void define_function(parser *p, c_function *function, const c_specifiers 
         tw_parse_require_complete(p, d->type->base, d->where);
     if (s->group && !function->is_kernel)
         REFUSE(p, s->group->where, "TW_GROUP belongs after TW_KERNEL");
+    if (!s->group && function->group_where.source)
+        REFUSE(p, d->where, "'%s' is declared with TW_GROUP, so its definition needs it too", d->name);
     function->type = d->type;
     function->where = d->where;
     p->function = function;

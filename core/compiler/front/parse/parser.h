@@ -192,6 +192,7 @@ void tw_parse_declaration(parser *p, c_stmt *block);
 bool tw_parse_static_assert(parser *p);
 c_variable *tw_parse_new_variable(parser *p, const char *name, tw_location where, const c_type *type,
                                   c_storage storage);
+void tw_parse_require_const(parser *p, const char *name, const c_type *type, tw_location where);
 // Also completes the type of an open array.
 void tw_parse_initializer(parser *p, c_variable *variable);
 c_variable *tw_parse_string_variable(parser *p, const c_type *type, const void *data, tw_location where);

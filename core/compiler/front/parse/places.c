@@ -15,6 +15,8 @@ c_expr *tw_expr_variable(parser *p, c_variable *variable, tw_location where)
     e->variable = variable;
     if (p->unevaluated)
         return e;
+    if (variable->is_extern)
+        tw_parse_require_const(p, variable->name, variable->type, where);
     variable->is_used = true;
     variable->needs_zero |= variable->is_initializing;
     if (variable->storage == STORAGE_SHARED)

@@ -94,6 +94,7 @@ const tw_syntax *tw_parse(tw_context *context, const tw_tokens *tokens)
                           .scratch = tw_arena_new(context),
                           .syntax = TW_NEW(context->arena, tw_syntax),
                           .fuses = true};
+    p->syntax->static_count = 1; // slot 0 stands for none
     tw_parse_seek(p, tokens->tokens);
     while (p->token->kind != TOKEN_END)
         if (!take(p, ";") && !take(p, "__extension__") && !tw_parse_static_assert(p))

@@ -112,7 +112,6 @@ static void parse_group(parser *p, c_function *kernel, const tw_token *group)
     uint32_t specialized = 0;
     for (size_t i = 0; i < kernel->signature.param_count; i++)
         specialized |= (uint32_t)kernel->signature.params[i].specialized << i;
-    kernel->group_where = group->where;
     tw_parse_seek(p, group + 1);
     tw_parse_expect(p, "(");
     size_t count = 0;
