@@ -5,7 +5,7 @@
 
 char tw_npy_kind(const tw_layout *layout)
 {
-    static const char letters[] = {
+    static const char letters[TW_LAYOUT_VOID + 1] = {
         [TW_LAYOUT_BOOL] = 'b', [TW_LAYOUT_INT] = 'i', [TW_LAYOUT_UINT] = 'u', [TW_LAYOUT_FLOAT] = 'f'};
     return letters[layout->kind];
 }

@@ -6,15 +6,15 @@
 tw_program *tw_station_program(tw_station *station, const tw_request *request)
 {
     tw_arena *arena = station->scope->arena;
-    tw_text options = {.arena = arena};
+    const char *options = "";
     for (const char *const *option = tw_request_program_options(arena, request, station->level); *option; option++)
-        tw_text_format(&options, "%s\n", *option);
+        options = tw_arena_format(arena, "%s%s\n", options, *option);
     for (size_t i = 0; i < station->loaded.count; i++)
-        if (strcmp(station->loaded.items[i].options, options.data) == 0)
+        if (strcmp(station->loaded.items[i].options, options) == 0)
             return station->loaded.items[i].program;
     tw_program *program =
         tw_program_for_request(station->scope, station->accel, request, station->source, station->level);
-    TW_PUSH(arena, station->loaded, (tw_loaded){options.data, program});
+    TW_PUSH(arena, station->loaded, (tw_loaded){options, program});
     return program;
 }
 
