@@ -32,13 +32,20 @@ static void set_shape(launch_rig *rig, const tw_param *param, const int64_t *len
 
 void rig_open(launch_rig *rig, const char *source, int level)
 {
+    rig_open_with(rig, source, (tw_unit_input){.level = level});
+}
+
+void rig_open_with(launch_rig *rig, const char *source, tw_unit_input options)
+{
     *rig = (launch_rig){.source = source, .args = {1, 1, 1}};
     char *text;
     int size = asprintf(&text, "#include <twill/kernel.h>\n#include <math.h>\n%s\n", source);
     cr_assert_gt(size, 0);
     tw_problem problem;
-    rig->unit = tw_unit_new(
-        &(tw_unit_input){.name = "k.c", .source = text, .source_size = (size_t)size, .level = level}, &problem);
+    options.name = "k.c";
+    options.source = text;
+    options.source_size = (size_t)size;
+    rig->unit = tw_unit_new(&options, &problem);
     free(text);
     cr_assert(rig->unit, "%s\n%s", problem.message, source);
     const tw_signature *signature = signature_of(rig);

@@ -19,6 +19,7 @@ typedef struct {
 
 // `source` is one kernel, without the #include. Views start dense, empty, aligned and apart.
 void rig_open(launch_rig *rig, const char *source, int level);
+void rig_open_with(launch_rig *rig, const char *source, tw_unit_input options);
 void rig_close(launch_rig *rig);
 
 // Sets the grid, integers and shapes, as in "grid=8x4 n=8 image=4x8".

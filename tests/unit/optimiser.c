@@ -179,3 +179,71 @@ Test(optimiser, steps_a_wide_index_through_a_loop)
         if (ir_is(inst, IR_READS | IR_WRITES))
             cr_expect_eq(inst->args[1]->type, IR_I64, "%s", rig_dump(&rig));
 }
+
+Test(optimiser, stores_once_what_both_sides_store)
+{
+    optimise(K "(const int *a, int *b, int *c) {" I "int x = a[i]; c[i] = x;"
+               "if (x > 9) { b[i] = 9; c[i] = -x; } else if (x > 3) b[i] = x; else b[i] = 0; }",
+             "grid=40 a=40 b=40 c=40");
+    EXPECT_COUNT(IR_IF, 0);
+    EXPECT_COUNT(IR_STORE, 2);
+}
+
+Test(optimiser, adds_no_store_where_an_item_makes_none)
+{
+    optimise(K "(int *a) {" I "if (a[i] > 3) a[i] = 0; }", "grid=40 a=40");
+    EXPECT_COUNT(IR_IF, 1);
+}
+
+Test(optimiser, wraps_an_index_around_an_edge_without_dividing)
+{
+    optimise(K "(int n, const int *a, int *b) {" I "b[i] = a[(i + n - 1) % n] - a[(i + n + 1) % n]; }",
+             "grid=7 n=7 a=7 b=7");
+    EXPECT_COUNT(IR_REM, 0);
+    EXPECT_COUNT(IR_UREM, 0);
+    rig_set(&rig, "n=2");
+    rig_compare(&rig);
+    cr_expect_gt(rig_count(&rig, IR_UREM), 0);
+}
+
+Test(optimiser, sorts_bytes_with_minima_and_maxima)
+{
+    optimise(K "(uint8_t *a) { uint8_t v[4] = {a[0], a[4], a[8], a[12]};"
+               "for (int i = 0; i < 3; i++) for (int j = i + 1; j < 4; j++)"
+               "if (v[j] < v[i]) { uint8_t t = v[i]; v[i] = v[j]; v[j] = t; } a[1] = v[1]; a[2] = v[2]; }",
+             "a=16");
+    EXPECT_COUNT(IR_SELECT, 0);
+    EXPECT_COUNT(IR_AND, 0);
+}
+
+Test(optimiser, shows_that_a_row_is_a_multiple_of_16_bytes_only_where_it_is)
+{
+    optimise(K "(int w, int *a) { a[tw_global_id(1) * w + tw_global_id(0)] = 1; }", "grid=8x2 w=8 a=32");
+    EXPECT_COUNT(IR_SAR, 1);
+    rig_set(&rig, "w=10");
+    rig_compare(&rig);
+    EXPECT_COUNT(IR_SAR, 0);
+}
+
+static const char rounding[] =
+    K "(float d, float *a) { a[0] = a[0] / d + 0.0f; a[1] = powf(a[1], 3) / sqrtf(a[2]); a[3] = a[3] / 4 * 0.5; }";
+
+Test(optimiser, changes_floating_point_only_where_the_bits_stay)
+{
+    rig_open(&rig, rounding, 2);
+    rig_set(&rig, "a=4");
+    EXPECT_COUNT(IR_DIV, 2);
+    EXPECT_COUNT(IR_ADD, 1);
+    EXPECT_COUNT(IR_SQRT, 1);
+    EXPECT_COUNT(IR_FCONV, 0);
+}
+
+Test(optimiser, gives_up_the_bits_for_fast_math)
+{
+    rig_open_with(&rig, rounding, (tw_unit_input){.level = 2, .fast_math = true});
+    rig_set(&rig, "a=4");
+    EXPECT_COUNT(IR_DIV, 1);
+    EXPECT_COUNT(IR_ADD, 0);
+    EXPECT_COUNT(IR_SQRT, 0);
+    EXPECT_COUNT(IR_MATH, 1);
+}

@@ -100,6 +100,7 @@ Test(proof, follows_loops)
         {K "(int n, int *a) { int low = 0, high = n; while (low < high) { int mid = low + (high - low) / 2;"
            "if (a[mid] < 5) low = mid + 1; else high = mid; } }",
          "n=99 a=99", "n=100", 0},
+        {K "(int w, int a[][w]) { int *p = a[1]; for (int j = 0; j < w; j++) ++*p++; }", "w=9 a=2x9", "a=1x9", 0},
         {K "(int *rows, int *columns, float *x, float *y) {" I "float sum = 0;"
            "for (int j = rows[i]; j < rows[i + 1]; j++) sum += x[columns[j]]; y[i] = sum; }",
          "grid=9 rows=10 columns=50 x=9 y=9", "rows=9", 2},

@@ -176,6 +176,9 @@ static ir_inst *fold_shift(ir_builder *b, const ir_inst *model)
     uint64_t count = constant_in(y)->imm;
     if (count >= width)
         return with_constant(b, model->op, x, count % width);
+    if (model->op == IR_SHL && constant_operand(x, IR_AND) &&
+        !(~constant_in(x->args[1])->imm << count & all_bits(x->type)))
+        return tw_ir_binary(b, IR_SHL, x->args[0], y);
     if (model->op == IR_SHR && tw_fold_possible_bits(x) >> count == 0)
         return zero_like(b, model);
     for (int side = 0; side < 2 && model->op == IR_SHR && x->op == IR_OR; side++)

@@ -2,8 +2,7 @@
 // Keeps normal form.
 #include "compiler/passes/optimise/optimise.h"
 
-// Costs are in simple instructions. Anything that must not run on the other side costs NEVER.
-enum { MAX_COST = 24, NEVER = MAX_COST + 1 };
+enum { NEVER = TW_MAX_SPECULATION + 1 };
 
 typedef struct {
     ir_rewriter r;
@@ -12,7 +11,7 @@ typedef struct {
     ir_inst **phis; // by variable: its value after the latest flattened IF
 } flattener;
 
-static uint32_t cost_of(const ir_inst *inst)
+uint32_t tw_speculation_cost(const ir_inst *inst)
 {
     // In vector code an IF is there to skip work.
     if (inst->vector || (inst->arg_count && inst->args[0]->vector))
@@ -39,11 +38,11 @@ static uint32_t choose(flattener *f, const ir_region *region)
 {
     uint32_t total = 0;
     IR_EACH(inst, region) {
-        uint32_t cost = cost_of(inst);
+        uint32_t cost = tw_speculation_cost(inst);
         if (inst->op == IR_IF) {
             cost = choose(f, inst->body) + choose(f, inst->orelse) + 1;
-            f->is_flat[inst->id] = cost <= MAX_COST;
-            f->any |= cost <= MAX_COST;
+            f->is_flat[inst->id] = cost <= TW_MAX_SPECULATION;
+            f->any |= cost <= TW_MAX_SPECULATION;
         } else if (ir_is(inst, IR_NESTS)) {
             choose(f, inst->body);
         }

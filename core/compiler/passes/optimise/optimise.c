@@ -46,8 +46,22 @@ void tw_optimise_plan(tw_pipeline *p)
     dissolve_private_memory(p);
     simplify_control(p);
     RUN_AND_PROMOTE(p, tw_pass_forward);
-    if (RUN_AND_PROMOTE(p, tw_pass_apply_ranges))
+    if (RUN_AND_PROMOTE(p, tw_pass_apply_ranges)) {
         simplify_control(p);
+        // The proof knows a counter by its shape, which this restores.
+        TW_RUN(p, tw_pass_narrow);
+    }
+}
+
+// Each round takes one level of an else-if chain.
+static void simplify_memory(tw_pipeline *p)
+{
+    enum { MAX_ROUNDS = 4 };
+    RUN_AND_PROMOTE(p, tw_pass_forward);
+    for (int round = 0; round < MAX_ROUNDS && RUN_AND_PROMOTE(p, tw_pass_join_stores); round++) {
+        RUN_AND_PROMOTE(p, tw_pass_flatten);
+        RUN_AND_PROMOTE(p, tw_pass_forward);
+    }
 }
 
 void tw_optimise_variant(tw_pipeline *p)
@@ -60,7 +74,7 @@ void tw_optimise_variant(tw_pipeline *p)
     TW_RUN(p, tw_pass_addresses);
     TW_RUN(p, tw_pass_narrow);
     RUN_AND_PROMOTE(p, tw_pass_hoist);
-    RUN_AND_PROMOTE(p, tw_pass_forward);
+    simplify_memory(p);
     // The compilers of threads do this themselves.
     if (!p->target || p->target->model == TW_TARGET_LOOPS)
         TW_RUN(p, tw_pass_divide);

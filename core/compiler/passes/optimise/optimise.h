@@ -17,10 +17,16 @@ tw_pass tw_pass_resolve_objects;
 tw_pass tw_pass_unroll;
 tw_pass tw_pass_split_objects;
 tw_pass tw_pass_forward;
+tw_pass tw_pass_join_stores;
 tw_pass tw_pass_hoist;
 tw_pass tw_pass_addresses;
 tw_pass tw_pass_narrow;
 tw_pass tw_pass_divide;
+
+// What it costs to run an instruction where it is not needed, in simple instructions; or more than the most that a
+// branch is worth, if that must not be done.
+uint32_t tw_speculation_cost(const ir_inst *inst);
+enum { TW_MAX_SPECULATION = 24 };
 
 static inline ir_folding pipeline_folding(const tw_pipeline *p)
 {

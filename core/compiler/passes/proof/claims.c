@@ -1,4 +1,4 @@
-// What each claim is good for: dropping a check or a branch, or computing in 32 bits or without a sign.
+// What each claim is good for: dropping a check, a branch or a division, or computing in 32 bits or without a sign.
 #include "compiler/passes/proof/claims.h"
 
 static bool is_extremum(ir_op op)
@@ -9,6 +9,21 @@ static bool is_extremum(ir_op op)
 static bool shifts_within_32_bits(const ir_inst *shift)
 {
     return shift->args[1]->op == IR_CONST && shift->args[1]->imm < 32;
+}
+
+static bool masks_low_bits(const ir_inst *inst)
+{
+    const ir_inst *mask = inst->op == IR_AND && ir_is_integer(inst->type) ? inst->args[1] : NULL;
+    return mask && mask->op == IR_CONST && ir_const_value(mask) > 0 && (mask->imm & (mask->imm + 1)) == 0;
+}
+
+// As `(i + 1) % n` does. A plain `i % width` is more likely to split an index into row and column.
+static bool may_wrap_a_neighbour(const ir_inst *inst)
+{
+    if ((inst->op != IR_REM && inst->op != IR_UREM) || inst->args[1]->op == IR_CONST)
+        return false;
+    const ir_inst *dividend = inst->args[0]->op == IR_SEXT ? inst->args[0]->args[0] : inst->args[0];
+    return dividend->op == IR_ADD || dividend->op == IR_SUB;
 }
 
 static uint8_t useful_widths(const ir_inst *inst)
@@ -39,6 +54,10 @@ uint8_t tw_claims_useful(const ir_inst *inst, int level)
         return level >= 2 ? TW_CLAIM_TRUE : 0;
     if (inst->op == IR_IF || inst->op == IR_SELECT)
         return TW_CLAIMS_OF_TRUTH;
+    if (masks_low_bits(inst))
+        return TW_CLAIM_TRUE;
+    if (may_wrap_a_neighbour(inst))
+        return useful_widths(inst) | TW_CLAIMS_OF_WRAPS;
     bool decides = (is_extremum(inst->op) || ir_is(inst, IR_COMPARES)) && ir_is_integer(inst->args[0]->type);
     return (uint8_t)(useful_widths(inst) | (decides && level >= 2 ? TW_CLAIMS_OF_TRUTH : 0));
 }
@@ -49,6 +68,7 @@ static ir_inst *apply_truth(ir_rewriter *r, const ir_inst *old, bool holds)
     case IR_CHECK: return NULL;
     case IR_IF: tw_ir_rewrite_region(r, holds ? old->body : old->orelse); return NULL;
     case IR_SELECT: return tw_ir_mapped(r, old->args[holds ? 1 : 2]);
+    case IR_AND:
     case IR_MIN:
     case IR_UMIN: return tw_ir_mapped(r, old->args[!holds]);
     case IR_MAX:
@@ -91,15 +111,27 @@ static bool needs_zero_extension(ir_op op)
     return op == IR_UDIV || op == IR_UREM || op == IR_SHR || op == IR_UTOF;
 }
 
+// An index that wraps around an edge needs only to have the divisor taken off, where that leaves it unsigned and less.
+static ir_inst *emit_claimed(ir_builder *b, const ir_inst *model, uint8_t claims)
+{
+    if (!(claims & TW_CLAIMS_OF_WRAPS))
+        return tw_ir_emit(b, model);
+    ir_inst *rest = model->args[0];
+    for (int wraps = claims & TW_CLAIM_WRAPS_ONCE ? 1 : 2; wraps > 0; wraps--)
+        rest = tw_ir_binary(b, IR_UMIN, rest, tw_ir_binary(b, IR_SUB, rest, model->args[1]));
+    return rest;
+}
+
 static ir_inst *apply_widths(ir_rewriter *r, const ir_inst *old, uint8_t claims)
 {
     ir_builder *b = &r->b;
     ir_inst *args[2], model = *old;
     model.args = args;
     ir_op extension = IR_OP_COUNT;
-    if (claims & (TW_CLAIM_NOT_NEGATIVE | TW_CLAIM_FITS_UNSIGNED))
+    bool lacks_sign = claims & (TW_CLAIM_NOT_NEGATIVE | TW_CLAIM_FITS_UNSIGNED);
+    if (lacks_sign)
         model.op = cheapest(old->op);
-    if ((claims & TW_CLAIM_FITS) && (!needs_zero_extension(old->op) || (claims & ~TW_CLAIM_FITS))) {
+    if ((claims & TW_CLAIM_FITS) && (!needs_zero_extension(old->op) || lacks_sign)) {
         extension = IR_SEXT;
     } else if (claims & TW_CLAIM_FITS_UNSIGNED) {
         extension = IR_ZEXT;
@@ -111,9 +143,9 @@ static ir_inst *apply_widths(ir_rewriter *r, const ir_inst *old, uint8_t claims)
             args[i] = tw_ir_resize(b, IR_I32, args[i]);
     }
     if (extension == IR_OP_COUNT || old->type != IR_I64)
-        return tw_ir_emit(b, &model);
+        return emit_claimed(b, &model, claims);
     model.type = IR_I32;
-    return tw_ir_convert(b, extension, IR_I64, tw_ir_emit(b, &model));
+    return tw_ir_convert(b, extension, IR_I64, emit_claimed(b, &model, claims));
 }
 
 ir_inst *tw_claims_apply(ir_rewriter *r, const ir_inst *old, uint8_t claims)

@@ -8,16 +8,21 @@
 // Each holds whenever the instruction is reached.
 enum {
     // Of the condition of a CHECK, IF or SELECT, or of a comparison. Of a minimum or maximum: that the first operand
-    // is the lesser, or that the second is.
+    // is the lesser, or that the second is. Of an AND with a mask of low bits: that it changes nothing.
     TW_CLAIM_TRUE = 1 << 0,
     TW_CLAIM_FALSE = 1 << 1,
     // Of the operands, but for the count of a shift; or of the value of a GET.
     TW_CLAIM_NOT_NEGATIVE = 1 << 2,
     TW_CLAIM_FITS = 1 << 3,          // within 2^31 - 1 of 0, so that even a quotient fits
     TW_CLAIM_FITS_UNSIGNED = 1 << 4, // from 0 to 2^32 - 1
-    TW_CLAIM_UNREACHED = 1 << 7,     // stands for every claim
+    // Of a remainder: the dividend is not negative, and is below twice or three times the divisor.
+    TW_CLAIM_WRAPS_ONCE = 1 << 5,
+    TW_CLAIM_WRAPS_TWICE = 1 << 6,
+    TW_CLAIM_UNREACHED = 1 << 7, // stands for every claim
 
     TW_CLAIMS_OF_TRUTH = TW_CLAIM_TRUE | TW_CLAIM_FALSE,
+    TW_CLAIMS_OF_WIDTH = TW_CLAIM_NOT_NEGATIVE | TW_CLAIM_FITS | TW_CLAIM_FITS_UNSIGNED,
+    TW_CLAIMS_OF_WRAPS = TW_CLAIM_WRAPS_ONCE | TW_CLAIM_WRAPS_TWICE,
 };
 
 // ---- claims.c ----

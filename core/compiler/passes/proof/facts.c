@@ -70,7 +70,7 @@ static uint8_t worthwhile_claims(const ir_inst *inst, uint8_t origin, int level)
     uint8_t useful = tw_claims_useful(inst, level);
     if (inst->op == IR_CHECK)
         return useful;
-    if (!(origin & (FROM_IDS | FROM_ELSEWHERE)) || inst->op == IR_IF || inst->op == IR_SELECT)
+    if (!(origin & (FROM_IDS | FROM_ELSEWHERE)) || inst->op == IR_IF || inst->op == IR_SELECT || inst->op == IR_AND)
         return 0;
     bool orders = inst->op != IR_EQ && inst->op != IR_NE && (inst->type != IR_BOOL || (origin & STEERS));
     bool is_guard = orders && (origin & FROM_IDS) && (origin & FROM_ARGUMENTS);
@@ -126,7 +126,7 @@ static uint8_t *choose_facts(tw_arena *lasting, tw_prover *prover, int level)
             wanted[inst->id] &= likely[inst->id];
         for (unsigned rest = wanted[inst->id]; rest; rest &= rest - 1) {
             uint8_t claim = (uint8_t)(rest & -rest);
-            bool is_guard = inst->op != IR_CHECK && (claim & TW_CLAIMS_OF_TRUTH);
+            bool is_guard = inst->op != IR_CHECK && (claim & (TW_CLAIMS_OF_TRUTH | TW_CLAIMS_OF_WRAPS));
             TW_PUSH(lasting, prover->facts, (range_fact){inst->id, claim, likely[inst->id] & claim, is_guard});
         }
     }
@@ -294,7 +294,7 @@ tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts)
     return (tw_grid_hints){.has_rows = grid & TW_FACT_HAS_ROWS,
                            .narrow = grid & TW_FACT_NARROW,
                            .large = grid & TW_FACT_LARGE,
-.huge = grid & TW_FACT_HUGE,
-.vast = grid & TW_FACT_VAST,
+                           .huge = grid & TW_FACT_HUGE,
+                           .vast = grid & TW_FACT_VAST,
                            .streaming = grid & TW_FACT_STREAMING};
 }

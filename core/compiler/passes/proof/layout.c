@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { VECTOR_BYTES = 16, ROWS = 8 };
+enum { VECTOR_BYTES = 16, ROWS = 8, MAX_PITCHES = 4, PITCH_DEPTH = 7 };
 #define SMALL ((int64_t)1 << 30)
 #define LARGE_ITEMS ((int64_t)1 << 17)
 #define HUGE_ITEMS ((int64_t)1 << 20)
@@ -21,9 +21,16 @@ typedef struct {
     bool is_read, is_written;
 } view;
 
+typedef struct {
+    const ir_inst *arg;
+    uint32_t multiple;
+} pitch;
+
 struct tw_layout_facts {
     const uint32_t *group;
     TW_LIST(view) views;
+    pitch pitches[MAX_PITCHES];
+    size_t pitch_count;
 };
 
 // The addresses that a view touches lie from `low` up to `high`.
@@ -68,6 +75,38 @@ static void note_use(const ir_function *function, const ir_inst *inst, view *vie
     }
 }
 
+static void note_pitch(tw_layout_facts *layout, const ir_inst *factor, uint32_t multiple)
+{
+    const ir_inst *arg =
+        factor->op == IR_SEXT || factor->op == IR_ZEXT || factor->op == IR_TRUNC ? factor->args[0] : factor;
+    if (arg->op != IR_ARG || arg->imm < sizeof(tw_abi_header))
+        return;
+    for (size_t i = 0; i < layout->views.count; i++) {
+        const tw_param *param = layout->views.items[i].param;
+        if (arg->imm >= param->offset && arg->imm < view_length_offset(param, param->rank))
+            return;
+    }
+    size_t at = 0;
+    while (at < layout->pitch_count && layout->pitches[at].arg != arg)
+        at++;
+    if (at < MAX_PITCHES && multiple > layout->pitches[at].multiple) {
+        layout->pitches[at] = (pitch){arg, multiple};
+        layout->pitch_count += at == layout->pitch_count;
+    }
+}
+
+static void find_pitches(tw_layout_facts *layout, const ir_inst *index, uint32_t multiple, int depth)
+{
+    ir_op op = index->op;
+    if (depth == 0 || (op != IR_ADD && op != IR_SUB && op != IR_MUL && op != IR_SEXT && op != IR_ZEXT))
+        return;
+    for (unsigned i = 0; i < index->arg_count; i++) {
+        if (op == IR_MUL && index->args[1]->op != IR_CONST && index->args[1 - i]->op != IR_ARG)
+            note_pitch(layout, index->args[i], multiple);
+        find_pitches(layout, index->args[i], multiple, depth - 1);
+    }
+}
+
 tw_layout_facts *tw_layout_facts_new(tw_arena *arena, const ir_function *function, const void *args)
 {
     const tw_signature *signature = function->kernel.signature;
@@ -89,20 +128,24 @@ tw_layout_facts *tw_layout_facts_new(tw_arena *arena, const ir_function *functio
                             (v->first_known < v->param->rank - 1 ? TW_VIEW_PACKED : 0);
         TW_PUSH(arena, layout->views, *v);
     }
+    IR_WALK(inst, &function->body)
+        if (ir_is(inst, IR_READS | IR_WRITES) && function->objects.items[inst->args[0]->imm].space == TW_SPACE_GLOBAL)
+            find_pitches(layout, inst->args[1], VECTOR_BYTES / tw_ir_cell_size(inst->access.cell), PITCH_DEPTH);
     return layout;
 }
 
 size_t tw_layout_facts_words(const tw_layout_facts *layout)
 {
-    return layout->views.count / 8 + 1;
+    return (layout->views.count + 1) / 8 + 1;
 }
 
-static void add_view_facts(uint64_t *facts, size_t index, unsigned found)
+// The byte of a view, or after the last view that of the pitches.
+static void add_facts(uint64_t *facts, size_t index, unsigned found)
 {
     facts[(index + 1) / 8] |= (uint64_t)found << (index + 1) % 8 * 8;
 }
 
-static unsigned view_facts(const uint64_t *facts, size_t index)
+static unsigned facts_at(const uint64_t *facts, size_t index)
 {
     return (uint8_t)(facts[(index + 1) / 8] >> (index + 1) % 8 * 8);
 }
@@ -146,7 +189,8 @@ static unsigned examine_grid(const tw_layout_facts *layout, const int64_t size[3
         items = (items < VAST_ITEMS ? items : VAST_ITEMS) * (size[d] < VAST_ITEMS ? size[d] : VAST_ITEMS);
     }
     return (is_small_grid ? TW_FACT_SMALL_GRID : 0U) | (size[1] >= ROWS ? TW_FACT_HAS_ROWS : 0U) |
-           (size[0] < ROWS && size[1] > size[0] ? TW_FACT_NARROW : 0U) | (items >= LARGE_ITEMS ? TW_FACT_LARGE : 0U) | (items >= HUGE_ITEMS ? TW_FACT_HUGE : 0U) | (items >= VAST_ITEMS ? TW_FACT_VAST : 0U);
+           (size[0] < ROWS && size[1] > size[0] ? TW_FACT_NARROW : 0U) | (items >= LARGE_ITEMS ? TW_FACT_LARGE : 0U) |
+           (items >= HUGE_ITEMS ? TW_FACT_HUGE : 0U) | (items >= VAST_ITEMS ? TW_FACT_VAST : 0U);
 }
 
 void tw_layout_facts_prove(const tw_layout_facts *layout, const void *args, uint64_t *facts)
@@ -171,7 +215,11 @@ void tw_layout_facts_prove(const tw_layout_facts *layout, const void *args, uint
     facts[0] = examine_grid(layout, ((const tw_abi_header *)args)->size) |
                (written >= STREAMING_BYTES ? TW_FACT_STREAMING : 0U);
     for (size_t i = 0; i < layout->views.count; i++)
-        add_view_facts(facts, i, found[i]);
+        add_facts(facts, i, found[i]);
+    for (size_t i = 0; i < layout->pitch_count; i++) {
+        uint8_t low_byte = ((const uint8_t *)args)[layout->pitches[i].arg->imm];
+        add_facts(facts, layout->views.count, (low_byte & (layout->pitches[i].multiple - 1)) ? 0 : 1U << i);
+    }
 }
 
 void tw_layout_facts_suppose(const tw_layout_facts *layout, unsigned grid, unsigned view, uint64_t *facts)
@@ -179,7 +227,9 @@ void tw_layout_facts_suppose(const tw_layout_facts *layout, unsigned grid, unsig
     memset(facts, 0, tw_layout_facts_words(layout) * sizeof *facts);
     facts[0] = grid;
     for (size_t i = 0; i < layout->views.count; i++)
-        add_view_facts(facts, i, view & layout->views.items[i].meaningful);
+        add_facts(facts, i, view & layout->views.items[i].meaningful);
+    if (view & TW_VIEW_ALIGNED)
+        add_facts(facts, layout->views.count, (1U << layout->pitch_count) - 1);
 }
 
 void tw_layout_facts_describe(const tw_layout_facts *layout, const uint64_t *facts, ir_function *function)
@@ -190,7 +240,7 @@ void tw_layout_facts_describe(const tw_layout_facts *layout, const uint64_t *fac
         for (size_t i = 0; object->space == TW_SPACE_GLOBAL && i < layout->views.count; i++) {
             if (layout->views.items[i].param != &function->kernel.signature->params[object->param])
                 continue;
-            unsigned known = view_facts(facts, i);
+            unsigned known = facts_at(facts, i);
             object->small = known & TW_VIEW_SMALL;
             object->unaliased = known & TW_VIEW_UNALIASED;
             if ((known & TW_VIEW_ALIGNED) && object->align < VECTOR_BYTES)
@@ -205,6 +255,13 @@ static ir_inst *read_word(ir_builder *b, const ir_inst *arg, bool is_small_word)
     return tw_ir_arg(b, is_small_word ? IR_CELL_I32 : IR_CELL_I64, arg->imm);
 }
 
+// It changes nothing, but later passes see the multiple, a power of two.
+static ir_inst *shown_as_multiple(ir_builder *b, ir_type type, ir_inst *value, uint32_t multiple)
+{
+    ir_inst *count = tw_ir_binary_int(b, IR_SAR, value, __builtin_ctz(multiple));
+    return tw_ir_binary_int(b, IR_MUL, tw_ir_resize(b, type, count), multiple);
+}
+
 static ir_inst *stride_value(const view *v, int d, unsigned known, ir_builder *b, const ir_inst *arg)
 {
     if (d >= v->first_known && (known & (d == v->param->rank - 1 ? TW_VIEW_DENSE : TW_VIEW_PACKED)))
@@ -212,15 +269,16 @@ static ir_inst *stride_value(const view *v, int d, unsigned known, ir_builder *b
     ir_inst *stride = read_word(b, arg, known & TW_VIEW_SMALL);
     if (d >= v->first_known || !(known & TW_VIEW_ALIGNED) || v->unit >= VECTOR_BYTES)
         return tw_ir_resize(b, IR_I64, stride);
-    // It changes nothing, but shows the multiple to later passes.
-    int64_t multiple = VECTOR_BYTES / v->unit;
-    ir_inst *vectors = tw_ir_binary_int(b, IR_SAR, stride, __builtin_ctzll((uint64_t)multiple));
-    return tw_ir_binary_int(b, IR_MUL, tw_ir_resize(b, IR_I64, vectors), multiple);
+    return shown_as_multiple(b, IR_I64, stride, (uint32_t)(VECTOR_BYTES / v->unit));
 }
 
 ir_inst *tw_layout_facts_argument(const tw_layout_facts *layout, const uint64_t *facts, ir_builder *b,
                                   const ir_inst *arg)
 {
+    for (size_t i = 0; i < layout->pitch_count; i++)
+        if (arg == layout->pitches[i].arg && (facts_at(facts, layout->views.count) >> i & 1))
+            return shown_as_multiple(b, arg->type, tw_ir_arg(b, arg->access.cell, arg->imm),
+                                     layout->pitches[i].multiple);
     if (arg->access.cell != IR_CELL_I64)
         return NULL;
     if (arg->imm < offsetof(tw_abi_header, origin))
@@ -229,9 +287,9 @@ ir_inst *tw_layout_facts_argument(const tw_layout_facts *layout, const uint64_t 
         const view *v = &layout->views.items[i];
         for (int d = 0; d < v->param->rank; d++) {
             if (arg->imm == view_length_offset(v->param, d))
-                return tw_ir_resize(b, IR_I64, read_word(b, arg, view_facts(facts, i) & TW_VIEW_SMALL));
+                return tw_ir_resize(b, IR_I64, read_word(b, arg, facts_at(facts, i) & TW_VIEW_SMALL));
             if (arg->imm == view_stride_offset(v->param, d))
-                return stride_value(v, d, view_facts(facts, i), b, arg);
+                return stride_value(v, d, facts_at(facts, i), b, arg);
         }
     }
     return NULL;

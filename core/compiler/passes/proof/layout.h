@@ -26,13 +26,17 @@ enum {
     TW_VIEW_UNALIASED = 1 << 4, // see tw_object
 };
 
+// After those comes a byte with a bit for each of a few *pitches*, the parameters that an index multiplies by, as
+// `width` in `y * width + x`: that many elements make a multiple of 16 bytes.
+
 typedef struct tw_layout_facts tw_layout_facts;
 
 // `args` holds the specialised values.
 tw_layout_facts *tw_layout_facts_new(tw_arena *arena, const ir_function *function, const void *args);
 size_t tw_layout_facts_words(const tw_layout_facts *layout);
 void tw_layout_facts_prove(const tw_layout_facts *layout, const void *args, uint64_t *facts);
-// Sets the given facts of the grid, and of each view those of `view` that mean something for it.
+// Sets the given facts of the grid, and of each view those of `view` that mean something for it. Pitches go with
+// TW_VIEW_ALIGNED.
 void tw_layout_facts_suppose(const tw_layout_facts *layout, unsigned grid, unsigned view, uint64_t *facts);
 
 // Notes the facts in a function's kernel and objects.

@@ -125,6 +125,8 @@ static uint8_t truth_claims(tw_values *values, const ir_inst *inst)
         truth = tw_values_truth(values, inst->args[0]);
     } else if (ir_is(inst, IR_COMPARES)) {
         truth = tw_values_truth(values, inst);
+    } else if (inst->op == IR_AND) {
+        truth = tw_values_compare(values, IR_ULE, inst->args[0], inst->args[1]);
     } else {
         ir_op order = inst->op == IR_MIN || inst->op == IR_MAX ? IR_LE : IR_ULE;
         truth = tw_values_compare(values, order, inst->args[0], inst->args[1]) == TW_ALWAYS   ? TW_ALWAYS
@@ -144,12 +146,27 @@ static uint8_t width_claims(tw_values *values, const ir_inst *inst)
            (interval_within(all, (tw_interval){0, UINT32_MAX}) ? TW_CLAIM_FITS_UNSIGNED : 0);
 }
 
+static uint8_t wrap_claims(tw_values *values, const ir_inst *remainder)
+{
+    const tw_sum *dividend = tw_values_sum(values, remainder->args[0]);
+    const tw_sum *divisor = tw_values_sum(values, remainder->args[1]);
+    uint8_t found = 0;
+    for (int times = 2; times <= 3 && tw_knowledge_at_least(&values->known, dividend, 0); times++) {
+        tw_sum excess;
+        if (tw_sum_combine(&excess, 1, dividend, -times, divisor) && tw_knowledge_at_most(&values->known, &excess, -1))
+            found |= times == 2 ? TW_CLAIM_WRAPS_ONCE : TW_CLAIM_WRAPS_TWICE;
+    }
+    return found;
+}
+
 static void test_claims(tw_ranges *ranges, const ir_inst *inst)
 {
     uint8_t wanted = ranges->wanted[inst->id], found = 0;
     if (wanted & TW_CLAIMS_OF_TRUTH)
         found |= truth_claims(&ranges->values, inst);
-    if (wanted & ~TW_CLAIMS_OF_TRUTH)
+    if (wanted & TW_CLAIMS_OF_WRAPS)
+        found |= wrap_claims(&ranges->values, inst);
+    if (wanted & TW_CLAIMS_OF_WIDTH)
         found |= width_claims(&ranges->values, inst);
     ranges->claims[inst->id] = found & wanted;
 }
