@@ -107,6 +107,12 @@ static place_uses find_uses(const hoister *h, const ir_inst *loop, tw_place plac
     return uses;
 }
 
+// It is no branch of the user's, so it has no place in the source.
+static void open_guard(ir_builder *b, const loop_plan *plan)
+{
+    tw_ir_open_if(b, plan->runs)->where = (tw_location){0};
+}
+
 static void hoist_load(hoister *h, loop_plan *plan, const ir_inst *load)
 {
     ir_builder *b = &h->r.b;
@@ -118,7 +124,7 @@ static void hoist_load(hoister *h, loop_plan *plan, const ir_inst *load)
         return;
     uint32_t variable = tw_ir_variable(b, load->type);
     tw_ir_set(b, variable, tw_ir_const(b, load->type, 0));
-    tw_ir_open_if(b, plan->runs);
+    open_guard(b, plan);
     tw_ir_set(b, variable, tw_ir_copy(&h->r, load));
     tw_ir_close(b);
     h->changed = true;
@@ -145,7 +151,7 @@ static bool hoist_from_opening(hoister *h, loop_plan *plan, const ir_inst *inst)
     if (inst->op == IR_LOAD && may_move) {
         hoist_load(h, plan, inst);
     } else if (inst->op == IR_CHECK && may_move && !plan->has_effects) {
-        tw_ir_open_if(b, plan->runs);
+        open_guard(b, plan);
         move_out(h, inst);
         tw_ir_close(b);
     } else if (ir_is_exit(inst) && !inst->orelse->first) {
@@ -186,7 +192,7 @@ static void copy_loop(hoister *h, const ir_inst *loop)
     for (size_t i = 0; i < plan.delayed.count; i++) {
         const ir_inst *load = plan.delayed.items[i].load;
         b->where = load->where;
-        tw_ir_open_if(b, plan.runs);
+        open_guard(b, &plan);
         tw_ir_store(b, load->access, tw_ir_mapped(&h->r, load->args[0]), tw_ir_mapped(&h->r, load->args[1]),
                     tw_ir_get(b, plan.delayed.items[i].variable));
         tw_ir_close(b);
