@@ -99,7 +99,7 @@ static bool always_leaves(const ir_region *region)
 static ir_inst *holds_for_all(gang *g, const ir_inst *condition, bool truth)
 {
     ir_inst *surely = tw_gang_surely(g, condition, truth);
-    return surely ? surely : tw_gang_all(g, tw_gang_mask_where(g, &g->mask, condition, truth).parts, g->parts);
+    return surely ? surely : tw_ir_unary(&g->r.b, IR_NOT, tw_gang_any_where(g, &g->mask, condition, !truth));
 }
 
 static bool runs_for_no_item(const ir_region *region)
@@ -139,7 +139,7 @@ static gang_mask run_side(gang *g, const ir_region *region, gang_mask mask)
     return tw_gang_mask_load(g, g->mask_variables);
 }
 
-// An IF with one side, which leaves and is not cheap: a fault, mostly. Gangs in which no item takes it pay one test.
+// An IF with one side, which leaves: a fault, or the end of a loop. While no item takes it, that costs one test.
 static void run_exit(gang *g, const ir_inst *old, bool truth)
 {
     ir_builder *b = &g->r.b;
@@ -148,8 +148,8 @@ static void run_exit(gang *g, const ir_inst *old, bool truth)
     ir_inst *surely_not = tw_gang_surely(g, condition, !truth);
     if (surely_not)
         tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, surely_not));
+    tw_ir_open_if(b, tw_gang_any_where(g, &entry, condition, truth));
     gang_mask leaving = tw_gang_mask_where(g, &entry, condition, truth);
-    tw_ir_open_if(b, tw_gang_any(g, leaving.parts, g->parts));
     set_mask(g, leaving);
     run_masked(g, side(old, truth), leaving);
     if (tw_variance_leaks(g->variances, old))
@@ -165,7 +165,7 @@ static void run_exit(gang *g, const ir_inst *old, bool truth)
 static void run_both_sides(gang *g, const ir_inst *old)
 {
     bool taken = old->body->first != NULL;
-    if (!side(old, !taken)->first && always_leaves(side(old, taken)) && !runs_for_no_item(side(old, taken))) {
+    if (!side(old, !taken)->first && always_leaves(side(old, taken))) {
         run_exit(g, old, taken);
         return;
     }

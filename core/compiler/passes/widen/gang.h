@@ -113,6 +113,8 @@ void tw_gang_mask_store(gang *g, uint32_t variables, const gang_mask *mask);
 // Scalar tests of `count` parts.
 ir_inst *tw_gang_any(gang *g, ir_inst *const *parts, uint32_t count);
 ir_inst *tw_gang_all(gang *g, ir_inst *const *parts, uint32_t count);
+// Whether `condition` is `truth` in any item of `mask`, which has one at least.
+ir_inst *tw_gang_any_where(gang *g, const gang_mask *mask, const ir_inst *condition, bool truth);
 // IR_I32: a bit for each lane.
 ir_inst *tw_gang_bits(gang *g, ir_inst *part);
 // A test without vectors that holds only if `condition` is `truth` in all items, or NULL if there is none.

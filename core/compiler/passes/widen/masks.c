@@ -82,6 +82,18 @@ static ir_inst *is(gang *g, ir_inst *condition, bool truth)
     return truth ? condition : tw_ir_unary(&g->r.b, IR_NOT, condition);
 }
 
+ir_inst *tw_gang_any_where(gang *g, const gang_mask *mask, const ir_inst *condition, bool truth)
+{
+    if (condition->op == IR_NOT)
+        return tw_gang_any_where(g, mask, condition->args[0], !truth);
+    // One side may be enough to decide it, and be the same for all: `count < limit && ...`.
+    for (int i = 0; condition->op == (truth ? IR_OR : IR_AND) && i < 2; i++) {
+        if (!(gang_variance(g, condition->args[i]).axes & TW_AXES_IN_GANG))
+            return tw_ir_binary(&g->r.b, IR_OR, is(g, tw_gang_base(g, condition->args[i], 0), truth), tw_gang_any_where(g, mask, condition->args[!i], truth));
+    }
+    return tw_gang_any(g, tw_gang_mask_where(g, mask, condition, truth).parts, g->parts);
+}
+
 // A comparison of a strided value with a shared one. Unless the row wraps, its two ends speak for all of it.
 static ir_inst *row_compares(gang *g, const ir_inst *compare, bool truth, uint32_t row)
 {
