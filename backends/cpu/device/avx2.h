@@ -55,9 +55,16 @@ TW_DEFINE_BINARY(tw_vmin_i32, vu32, "pminsd")
 TW_DEFINE_BINARY(tw_vmax_i32, vu32, "pmaxsd")
 TW_DEFINE_BINARY(tw_vumin_i32, vu32, "pminud")
 TW_DEFINE_BINARY(tw_vumax_i32, vu32, "pmaxud")
+TW_DEFINE_BINARY(tw_vumin_i16, vu16, "pminuw")
+TW_DEFINE_BINARY(tw_vumax_i16, vu16, "pmaxuw")
 TW_DEFINE_BINARY(tw_vmul32, hu64, "pmuldq")
 TW_DEFINE_HIGH_PRODUCT(tw_vmulhi_i32, tw_vmul32)
 #define tw_vbswap_i32(a) tw_pshufb(a, tw_viota % 4 * 0x04040404 + 0x00010203)
+
+// gcc turns the mask operations on its own comparisons into slower blends.
+#define TW_COMPARE_FLOATS(a, b, how) ((vbool)TW_BY_WIDTH(__builtin_ia32_cmpps, __builtin_ia32_cmpps256, )(a, b, how))
+#define tw_vlt_f32(a, b) TW_COMPARE_FLOATS(a, b, 0x11)
+#define tw_vle_f32(a, b) TW_COMPARE_FLOATS(a, b, 0x12)
 
 // A builtin, so that the compiler can choose which operand to overwrite, and fold in signs and loads.
 #if __has_builtin(__builtin_elementwise_fma)
@@ -98,6 +105,30 @@ TW_DEFINE_EXTENDING_LOAD(tw_vload_i8, 1, "vpmovsxbd")
 TW_DEFINE_EXTENDING_LOAD(tw_vload_u8, 1, "vpmovzxbd")
 TW_DEFINE_EXTENDING_LOAD(tw_vload_i16, 2, "vpmovsxwd")
 TW_DEFINE_EXTENDING_LOAD(tw_vload_u16, 2, "vpmovzxwd")
+
+// Each 16 bytes of the result come from `step` pieces of 16 bytes. The last is loaded early, to end at the last cell.
+#define TW_PIECE_START(piece) (16 * (piece) - ((piece) == step - 1 ? step - 1 : 0))
+#define TW_PIECE_BYTE(cell) ((cell)*step / 16 == piece ? (cell)*step - TW_PIECE_START(piece) : 0x80u)
+#define TW_PIECE_WORD(unused, lane) \
+    (TW_PIECE_BYTE(lane % 4 * 4) | TW_PIECE_BYTE(lane % 4 * 4 + 1) << 8 | TW_PIECE_BYTE(lane % 4 * 4 + 2) << 16 | \
+     TW_PIECE_BYTE(lane % 4 * 4 + 3) << 24)
+#define TW_BLOCK(block) "m"(*(const char(*)[16])((const char *)p + 16 * step * (block) + TW_PIECE_START(piece)))
+static inline __attribute__((always_inline)) vu32 tw_vload_spaced(const void *p, u32 step)
+{
+    vu32 bytes = {0}, r;
+    _Pragma("GCC unroll 4") for (u32 piece = 0; piece < step; piece++)
+    {
+        __asm__("vmovups %1, %x0" : "=v"(r) : TW_BLOCK(0));
+#if TW_WIDTH >= 8
+        __asm__("vinsert" TW_128_BITS " $1, %1, %0, %0" : "+v"(r) : TW_BLOCK(1));
+#endif
+#if TW_WIDTH == 16
+        __asm__("vinserti32x4 $2, %1, %0, %0; vinserti32x4 $3, %2, %0, %0" : "+v"(r) : TW_BLOCK(2), TW_BLOCK(3));
+#endif
+        bytes |= tw_pshufb(r, (vu32){TW_EACH(TW_PIECE_WORD, 0)});
+    }
+    return bytes;
+}
 
 // Each 16 bytes gather their cells at the place that they will have in memory, and are zero elsewhere.
 TW_FUNCTION void tw_vstore_u8(void *p, vu32 a)

@@ -42,6 +42,11 @@
 #define tw_vbits_half(m) ((u32)TW_BY_WIDTH(__builtin_ia32_movmskpd, __builtin_ia32_movmskpd256, )((hf64)(m)))
 
 TW_DEFINE_BINARY(tw_vumul32, hu64, "pmuludq")
+TW_DEFINE_BINARY(tw_vmin_i16, vu16, "pminsw")
+TW_DEFINE_BINARY(tw_vmax_i16, vu16, "pmaxsw")
+TW_DEFINE_BINARY(tw_vumulhi_i16, vu16, "pmulhuw")
+// gcc would make a multiplication by a constant into a longer chain of shifts.
+TW_DEFINE_BINARY(tw_vmul_i16, vu16, "pmullw")
 TW_DEFINE_BINARY(tw_vquick_min_f32, vf32, "minps")
 TW_DEFINE_BINARY(tw_vquick_max_f32, vf32, "maxps")
 TW_DEFINE_BINARY(tw_vquick_min_f64, hf64, "minpd")

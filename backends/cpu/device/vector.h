@@ -14,11 +14,13 @@
 
 // For what is too large to repeat, but may run too often to be compiled for size.
 #define TW_APART static __attribute__((noinline))
-#define TW_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define TW_USUALLY(condition) __builtin_expect(!!(condition), 1)
 
 #define TW_NATIVE __attribute__((vector_size(TW_WIDTH * 4)))
 #define TW_DEFINE_NATIVE(name, lane) typedef lane name TW_NATIVE;
+TW_DEFINE_NATIVE(vu8, u8)
+TW_DEFINE_NATIVE(vi16, short)
+TW_DEFINE_NATIVE(vu16, u16)
 TW_DEFINE_NATIVE(vi32, int)
 TW_DEFINE_NATIVE(vu32, u32)
 TW_DEFINE_NATIVE(vf32, f32)
@@ -188,6 +190,15 @@ TW_DEFINE_NARROW_LOAD(tw_vload_i8, i8)
 TW_DEFINE_NARROW_LOAD(tw_vload_u8, u8)
 TW_DEFINE_NARROW_LOAD(tw_vload_i16, i16)
 TW_DEFINE_NARROW_LOAD(tw_vload_u16, u16)
+
+// A vector of bytes that lie `step` apart.
+TW_FUNCTION vu32 tw_vload_spaced(const void *p, u32 step)
+{
+    vu8 bytes;
+    for (u32 i = 0; i < sizeof bytes; i++)
+        bytes[i] = ((const u8 *)p)[i * step];
+    return (vu32)bytes;
+}
 
 #define TW_DEFINE_NARROW_STORE(name, cell) \
     TW_FUNCTION void name(void *p, vu32 a) \

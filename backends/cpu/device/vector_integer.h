@@ -155,3 +155,30 @@ TW_FUNCTION hu64 tw_vbswap_i64(hu64 a)
 {
     return (hu64)tw_vbswap_i32((vu32)(a << 32 | a >> 32));
 }
+
+// ---- The 16-bit halves of lanes ----
+
+#define tw_vadd_i16(a, b) (a + b)
+#define tw_vsub_i16(a, b) (a - b)
+#define tw_vmul_i16(a, b) (a * b)
+#define tw_vshl_i16(a, count) (a << (int)count)
+#define tw_vshr_i16(a, count) (a >> (int)count)
+#define tw_vsar_i16(a, count) ((vi16)a >> (int)count)
+#define tw_veq_i16(a, b) (a == b)
+#define tw_vne_i16(a, b) (a != b)
+#define tw_vlt_i16(a, b) ((vi16)a < (vi16)b)
+#define tw_vle_i16(a, b) ((vi16)a <= (vi16)b)
+#define tw_vult_i16(a, b) (a < b)
+#define tw_vule_i16(a, b) (a <= b)
+
+#define TW_CHOOSE_HALVES(mask, a, b) (b ^ ((vu16)mask & (a ^ b)))
+#define tw_vmin_i16(a, b) TW_CHOOSE_HALVES(tw_vlt_i16(a, b), a, b)
+#define tw_vmax_i16(a, b) TW_CHOOSE_HALVES(tw_vlt_i16(b, a), a, b)
+#define tw_vumin_i16(a, b) TW_CHOOSE_HALVES(tw_vult_i16(a, b), a, b)
+#define tw_vumax_i16(a, b) TW_CHOOSE_HALVES(tw_vult_i16(b, a), a, b)
+
+TW_FUNCTION vu16 tw_vumulhi_i16(vu16 a, vu16 b)
+{
+    vu32 low = ((vu32)a & 0xffff) * ((vu32)b & 0xffff), high = ((vu32)a >> 16) * ((vu32)b >> 16);
+    return (vu16)(low >> 16 | (high & 0xffff0000));
+}

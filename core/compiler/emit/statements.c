@@ -60,7 +60,8 @@ static void print_construct(tw_printer *p, const ir_inst *construct)
         print_if(p, construct);
     } else {
         if (construct->op == IR_LOOP && construct->imm && p->target->is_gpu)
-            tw_print_line(p, construct->imm == UINT32_MAX ? "#pragma unroll" : "#pragma unroll %u", (unsigned)construct->imm);
+            tw_print_line(p, construct->imm == UINT32_MAX ? "#pragma unroll" : "#pragma unroll %u",
+                          (unsigned)construct->imm);
         tw_print_line(p, construct->op == IR_LOOP ? "for (;;) {" : "{");
         print_nested(p, construct->body);
         tw_print_line(p, "} b%u:;", construct->id);
@@ -74,8 +75,10 @@ static const char *record_start(tw_printer *p, const ir_inst *inst)
 {
     const char *status = "tw_status";
     if (!p->dialect->has_handles)
-        status = tw_arena_format(p->arena, "(u64 *)tw_global_at(%s)", tw_print_arg(p, IR_CELL_I64, offsetof(tw_abi_header, status)));
-    return tw_arena_format(p->arena, "%s, %s, %s, %uu", status, tw_print_arg(p, IR_CELL_I64, offsetof(tw_abi_header, ticket)),
+        status = tw_arena_format(p->arena, "(u64 *)tw_global_at(%s)",
+                                 tw_print_arg(p, IR_CELL_I64, offsetof(tw_abi_header, status)));
+    return tw_arena_format(p->arena, "%s, %s, %s, %uu", status,
+                           tw_print_arg(p, IR_CELL_I64, offsetof(tw_abi_header, ticket)),
                            tw_print_value(p, inst->args[0]), (unsigned)inst->imm);
 }
 
@@ -156,6 +159,7 @@ static void print_scalar(tw_printer *p, const ir_inst *inst)
     case IR_IF: print_construct(p, inst); break;
     case IR_BREAK: tw_print_line(p, "goto b%u;", inst->target->id); break;
     case IR_RETURN: tw_print_line(p, "return;"); break;
+    case IR_RARELY: tw_print_define(p, inst, "TW_RARELY(%s)", tw_print_value(p, inst->args[0])); break;
     case IR_LOAD: tw_print_load(p, inst); break;
     case IR_STORE: tw_print_store(p, inst); break;
     case IR_ATOMIC: tw_print_atomic(p, inst); break;

@@ -305,6 +305,11 @@ void tw_print_vector(tw_printer *p, const ir_inst *inst)
     case IR_SPLAT: print_parts(p, inst, splat); break;
     case IR_PACK: print_pack(p, inst); break;
     case IR_MASK_BITS: tw_print_define(p, inst, "tw_vbits(%s)", tw_print_value(p, inst->args[0])); break;
+    case IR_HALVES:
+        tw_print_define(p, inst, "(vu32)tw_v%s_i16((vu16)%s, %s%s)", tw_ir_ops[inst->imm].name,
+                        tw_print_value(p, inst->args[0]), inst->args[1]->vector ? "(vu16)" : "",
+                        tw_print_value(p, inst->args[1]));
+        break;
     case IR_EXTRACT: print_extract(p, inst); break;
     case IR_INSERT: print_parts(p, inst, insertion); break;
     case IR_PERMUTE: print_parts(p, inst, permutation); break;

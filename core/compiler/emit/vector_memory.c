@@ -62,6 +62,8 @@ static const char *consecutive(tw_printer *p, const ir_inst *access, tw_part par
     const char *cells = tw_print_pointer(p, access, "u8", NULL);
     if (part == TW_PART_HIGH)
         cells = tw_arena_format(p->arena, "%s + %u", cells, p->function->kernel.lanes * 4);
+    if (access->access.byte_step)
+        return tw_arena_format(p->arena, "tw_vload_spaced(%s, %u)", cells, access->access.byte_step);
     if (access->op == IR_VSTORE && access->access.streaming && !mask && tw_ir_cell_size(access->access.cell) >= 4 &&
         tw_prelude_has(p->prelude, "tw_vstream"))
         return tw_arena_format(p->arena, "tw_vstream(%s, (vu32)%s)", cells, tw_print_part(p, access->args[2], part));

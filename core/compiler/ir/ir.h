@@ -81,6 +81,8 @@ typedef struct {
     uint32_t scale;
     int32_t offset;
     uint16_t align; // of a VLOAD or VSTORE: what lane 0 is known to have, if more than its cell's size
+    // Of a VLOAD of words with no mask, on a CPU: if not 0, the loaded bytes lie this many apart, from 2 to 4.
+    uint8_t byte_step;
     bool streaming; // of a VSTORE: nothing reads it soon, so it may bypass the cache
 } ir_access;
 

@@ -155,6 +155,8 @@ enum {
     /* the gang along axis `imm`, 0 or 1. */ \
     X(GANG, gang, 0, IR_NESTS | IR_EFFECT) \
     X(GANG_ID, gang_id, 0, 0) \
+    /* (IR_BOOL): its operand, which is seldom true. */ \
+    X(RARELY, rarely, 1, IR_PURE) \
     /* IR_BOOL, the same in all items. A gang that has one is faster, but right only if it leaves at once when this */ \
     /* is false; other code must then run its items. */ \
     X(GANG_IS_REGULAR, gang_is_regular, 0, 0) \
@@ -162,6 +164,9 @@ enum {
     /* ---- Vectors of ir_function.lanes lanes. A mask is a vector of IR_BOOL. ---- */ \
     /* A THREADS target has only VLOAD, VSTORE, EXTRACT and PACK, of four IR_I32, aligned and without a mask. */ \
     X(SPLAT, splat, 1, IR_PURE) \
+    /* Of IR_I32 vectors: the operation `imm` on each 16-bit half of their lanes. A shift takes a constant scalar */ \
+    /* below 16, and a comparison gives all ones or all zeros. */ \
+    X(HALVES, halves, 2, IR_PURE) \
     /* A scalar for each lane. Not for masks. */ \
     X(PACK, pack, IR_ANY_COUNT, IR_PURE) \
     /* (mask), IR_I32: bit l is lane l. */ \

@@ -360,3 +360,10 @@ tw_access_pattern tw_variance_access(const tw_variances *v, const ir_inst *acces
                  step <= (int64_t)CLOSE_CELLS * tw_ir_cell_size(access->access.cell);
     return close ? TW_ACCESS_MOSTLY_REGULAR : TW_ACCESS_SCATTERED;
 }
+
+bool tw_variance_packs(const tw_variances *v, const ir_inst *access)
+{
+    int64_t step = tw_variance_of(v, access->args[1]).stride * access->access.scale;
+    int64_t size = tw_ir_cell_size(access->access.cell), most = size == 1 && access->op == IR_LOAD ? CLOSE_CELLS : size;
+    return size < 4 && step >= size && step <= most && tw_variance_access(v, access) != TW_ACCESS_SCATTERED;
+}

@@ -59,3 +59,5 @@ typedef enum {
 
 // Of a LOAD, STORE or ATOMIC.
 tw_access_pattern tw_variance_access(const tw_variances *variances, const ir_inst *access);
+// Whether a row's cells are narrow, and so close that they can be moved packed into words, at least in most gangs.
+bool tw_variance_packs(const tw_variances *variances, const ir_inst *access);

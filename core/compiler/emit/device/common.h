@@ -158,3 +158,5 @@ TW_DEFINE_TO_UNSIGNED(tw_ftou_i64_f64, u64, f64, 0x1p64)
     TW_BY_CAS(u32, tw_atomic_load_i32, tw_atomic_cas_i32, tw_f32_bits, tw_f32_from, old, cell, update)
 #define tw_atomic_by_cas_f64(old, cell, update) \
     TW_BY_CAS(u64, tw_atomic_load_i64, tw_atomic_cas_i64, tw_f64_bits, tw_f64_from, old, cell, update)
+
+#define TW_RARELY(condition) __builtin_expect(!!(condition), 0)

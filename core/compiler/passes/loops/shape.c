@@ -18,6 +18,7 @@ typedef struct {
     uint32_t size;
     uint64_t part_cost, item_cost; // in vectors, and an item at a time
     bool has_loop, has_divergent_loop, has_warps;
+    bool packs;          // it stores narrow cells side by side
     uint32_t carried;    // registers that a part carries around its most deeply nested loop
     uint32_t carried_at; // that loop's depth
     bool rows_share;     // loops load vectors that all rows share
@@ -74,6 +75,7 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
     if (ir_is(inst, IR_READS | IR_WRITES)) {
         cost = access_cost(p, inst, at.masked);
         size = size > cost / 2 ? size : cost / 2;
+        profile->packs |= inst->op == IR_STORE && tw_variance_packs(p->variances, inst);
         uint8_t axes = tw_variance_of(p->variances, inst->args[1]).axes & TW_AXES_IN_GANG;
         profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
     }
@@ -191,7 +193,7 @@ static void fit_group(loops_plan *plan, const tw_pipeline *p, const profile *pro
 static void fit_grid(loops_plan *plan, const tw_pipeline *p, const profile *profile, tw_grid_hints hints)
 {
     bool has_rows = hints.has_rows && !hints.narrow;
-    uint32_t parts = hints.large || profile->has_loop ? count_parts(p->target, profile, has_rows) : 1;
+    uint32_t parts = hints.large || profile->has_loop || profile->packs ? count_parts(p->target, profile, has_rows) : 1;
     if (has_rows && profile->rows_share) {
         // The rows of a unit reuse from the cache what its first gang has loaded.
         set_parts(plan, smaller(parts, 2), parts / smaller(parts, 2));

@@ -1,6 +1,7 @@
 // Turns division and remainder by a constant into multiplication and shifts, which vectors have. The multipliers are
 // those of Granlund and Montgomery, "Division by invariant integers using multiplication". Keeps normal form.
 #include "compiler/passes/optimise/optimise.h"
+#include "compiler/passes/proof/interval.h"
 
 __extension__ typedef unsigned __int128 uint128;
 
@@ -12,6 +13,17 @@ static int width_of(const ir_inst *x)
 static int ceiling_log2(uint64_t x)
 {
     return x > 1 ? 64 - __builtin_clzll(x - 1) : 0;
+}
+
+// A small dividend needs only the low half of a product. Returns NULL if it is not small enough.
+static ir_inst *small_quotient(ir_builder *b, ir_inst *x, tw_interval range, int64_t divisor)
+{
+    for (int shift = 16; x->type == IR_I32 && range.low >= 0 && divisor > 0 && shift < 32; shift++) {
+        int64_t power = (int64_t)1 << shift, multiplier = (power + divisor - 1) / divisor;
+        if (range.high * multiplier <= UINT32_MAX && (multiplier * divisor - power) * range.high < power)
+            return tw_ir_binary_int(b, IR_SHR, tw_ir_binary_int(b, IR_MUL, x, multiplier), shift);
+    }
+    return NULL;
 }
 
 static ir_inst *unsigned_quotient(ir_builder *b, ir_inst *x, uint64_t divisor)
@@ -54,6 +66,11 @@ static bool divides_by_constant(const ir_inst *inst)
     return divisor & (divisor - 1);
 }
 
+typedef struct {
+    ir_rewriter r;
+    const tw_interval *ranges;
+} divider;
+
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     if (!divides_by_constant(old))
@@ -61,8 +78,10 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     ir_builder *b = &r->b;
     ir_inst *x = tw_ir_mapped(r, old->args[0]);
     int64_t divisor = ir_const_value(old->args[1]);
-    ir_inst *quotient = old->op == IR_DIV || old->op == IR_REM ? signed_quotient(b, x, divisor)
-                                                               : unsigned_quotient(b, x, old->args[1]->imm);
+    ir_inst *quotient = small_quotient(b, x, ((divider *)r)->ranges[old->args[0]->id], divisor);
+    if (!quotient)
+        quotient = old->op == IR_DIV || old->op == IR_REM ? signed_quotient(b, x, divisor)
+                                                          : unsigned_quotient(b, x, old->args[1]->imm);
     if (old->op == IR_DIV || old->op == IR_UDIV)
         return quotient;
     return tw_ir_binary(b, IR_SUB, x, tw_ir_binary_int(b, IR_MUL, quotient, divisor));
@@ -70,9 +89,14 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 
 ir_function *tw_pass_divide(const tw_pipeline *p)
 {
-    ir_rewriter r;
+    bool any = false;
     IR_WALK(inst, &p->function->body)
-        if (divides_by_constant(inst))
-            return tw_ir_rewrite(&r, p->context, p->function, IR_FOLD_ALL, visit);
-    return NULL;
+        any |= divides_by_constant(inst);
+    if (!any)
+        return NULL;
+    divider d;
+    tw_ir_rewrite_begin(&d.r, p->context, p->function, IR_FOLD_ALL, visit);
+    d.ranges = tw_interval_of_values(d.r.arena, p->function);
+    tw_ir_rewrite_region(&d.r, &p->function->body);
+    return tw_ir_rewrite_end(&d.r);
 }

@@ -177,3 +177,30 @@ tw_interval tw_interval_eval(ir_op op, ir_type type, ir_type from, tw_interval x
     tw_interval whole = interval_of_type(type);
     return wrap(type, evaluate(op, from, (span){x.low, x.high}, (span){y.low, y.high}, (span){whole.low, whole.high}));
 }
+
+static tw_interval interval_of_value(const tw_interval *known, const ir_inst *value)
+{
+    if (value->op == IR_CONST)
+        return (tw_interval){ir_const_value(value), ir_const_value(value)};
+    if (value->op == IR_LOAD || value->op == IR_ARG)
+        return tw_interval_of_cell(value->access.cell);
+    const ir_inst *last = ir_is(value, IR_ARITH) ? value->args[value->arg_count - 1] : NULL;
+    if (!last || !ir_is_integer(last->type))
+        return interval_of_type(value->type);
+    if (value->op == IR_SELECT)
+        return interval_hull(known[value->args[1]->id], known[last->id]);
+    return tw_interval_eval(value->op, value->type, last->type, known[value->args[0]->id], known[last->id]);
+}
+
+const tw_interval *tw_interval_of_values(tw_arena *arena, const ir_function *function)
+{
+    tw_interval *known = TW_NEW_ARRAY(arena, tw_interval, function->inst_count);
+    IR_WALK(inst, &function->body) {
+        for (unsigned i = 0; i < inst->arg_count; i++)
+            if (ir_is(inst->args[i], IR_LEAF) && ir_is_integer(inst->args[i]->type))
+                known[inst->args[i]->id] = interval_of_value(known, inst->args[i]);
+        if (ir_is_integer(inst->type))
+            known[inst->id] = interval_of_value(known, inst);
+    }
+    return known;
+}

@@ -40,3 +40,6 @@ tw_interval tw_interval_of_cell(ir_cell cell);
 // Holds what tw_ir_eval gives for every choice of operands from `x` and `y`, which are not empty and have the integer
 // type `from`. An operation with one operand ignores `y`. Not for comparisons.
 tw_interval tw_interval_eval(ir_op op, ir_type type, ir_type from, tw_interval x, tw_interval y);
+
+// By instruction id: what holds of each integer value in every launch, from cells, constants and arithmetic alone.
+const tw_interval *tw_interval_of_values(tw_arena *arena, const ir_function *function);

@@ -148,7 +148,7 @@ static void run_exit(gang *g, const ir_inst *old, bool truth)
     ir_inst *surely_not = tw_gang_surely(g, condition, !truth);
     if (surely_not)
         tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, surely_not));
-    tw_ir_open_if(b, tw_gang_any_where(g, &entry, condition, truth));
+    tw_ir_open_if(b, tw_ir_unary(b, IR_RARELY, tw_gang_any_where(g, &entry, condition, truth)));
     gang_mask leaving = tw_gang_mask_where(g, &entry, condition, truth);
     set_mask(g, leaving);
     run_masked(g, side(old, truth), leaving);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "compiler/ir/rewrite.h"
+#include "compiler/passes/proof/interval.h"
 #include "compiler/passes/variance.h"
 #include "compiler/passes/widen.h"
 
@@ -28,7 +29,9 @@ typedef struct {
 typedef struct {
     ir_rewriter r;
     const tw_variances *variances;
+    const tw_interval *ranges;   // by old id
     ir_inst ***forms;            // by old id: the rows or parts
+    ir_inst ***words;            // by old id: of a narrow load, its cells as packed.c wants them, or NULL
     uint32_t *variables;         // by old variable: 1 + the first of its new ones
     gang_construct **constructs; // by old id
     bool *is_used;               // by old id
@@ -131,6 +134,16 @@ void tw_gang_load(gang *g, const ir_inst *old);
 void tw_gang_store(gang *g, const ir_inst *old);
 // Carries out the held stores, unless `next`, which may be NULL, can go before them.
 void tw_gang_release_stores(gang *g, const ir_inst *next);
+
+// Loads, or stores if `words` is not NULL, one vector of the cells of a row, packed.
+ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_t vector, ir_inst *words);
+
+// ---- packed.c ----
+
+// Loads a narrow access in packed form too, where it can; whichever form goes unused is dead code.
+void tw_gang_load_packed(gang *g, const ir_inst *old);
+// Returns whether it could.
+bool tw_gang_store_packed(gang *g, const ir_inst *old);
 
 // ---- lanes.c ----
 

@@ -158,7 +158,7 @@ static ir_inst *access_mostly_regular(gang *g, access_part part)
     if (g->is_assumed[part.old->args[1]->id])
         return access_by_step(g, part);
     uint32_t loaded = part.value ? 0 : tw_gang_new_variables(g, part.old->type, true, 1);
-    tw_ir_open_if(b, guess.holds);
+    tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, tw_ir_unary(b, IR_RARELY, tw_ir_unary(b, IR_NOT, guess.holds))));
     ir_inst *access = access_by_step(g, part);
     if (!part.value)
         tw_ir_set(b, loaded, access);
@@ -288,8 +288,20 @@ static ir_inst *access_part_of(gang *g, const ir_inst *old, uint32_t number, uin
     }
 }
 
+ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_t vector, ir_inst *words)
+{
+    ir_inst word = *old;
+    int32_t apart = step_of(g, old) / cell_size(old);
+    word.access.cell = IR_CELL_I32;
+    word.access.byte_step = (uint8_t)(apart > 1 ? apart : 0);
+    ir_inst *base = tw_gang_guess(g, old->args[1], row).first;
+    return access_consecutive(g,
+                              (access_part){&word, 0, NULL, words, base, (int32_t)(vector * g->lanes * WORD) * apart});
+}
+
 void tw_gang_load(gang *g, const ir_inst *old)
 {
+    tw_gang_load_packed(g, old);
     uint32_t rows = gang_rows(g, gang_variance(g, old));
     if (tw_variance_access(g->variances, old) != TW_ACCESS_SAME) {
         for (uint32_t part = 0; part < rows * g->shape.parts_x; part++)
@@ -397,6 +409,8 @@ static bool may_be_held(const gang *g, const ir_inst *store)
 
 void tw_gang_store(gang *g, const ir_inst *old)
 {
+    if (tw_gang_store_packed(g, old))
+        return;
     if (!may_be_held(g, old)) {
         store_now(g, old);
         return;

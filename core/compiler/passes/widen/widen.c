@@ -26,7 +26,9 @@ ir_function *tw_pass_widen(const tw_pipeline *p)
     tw_ir_rewrite_begin(&g.r, p->context, old, IR_FOLD_ALL, visit);
     tw_arena *arena = g.r.arena;
     g.variances = tw_variance_analyse(arena, old, NULL);
+    g.ranges = tw_interval_of_values(arena, old);
     g.forms = TW_NEW_ARRAY(arena, ir_inst **, old->inst_count);
+    g.words = TW_NEW_ARRAY(arena, ir_inst **, old->inst_count);
     g.variables = TW_NEW_ARRAY(arena, uint32_t, old->variables.count);
     g.constructs = TW_NEW_ARRAY(arena, gang_construct *, old->inst_count);
     g.is_used = TW_NEW_ARRAY(arena, bool, old->inst_count);

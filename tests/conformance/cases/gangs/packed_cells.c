@@ -1,0 +1,35 @@
+// Arithmetic on bytes and shorts gives C's answer, whether it fits 16 bits or not, and whatever the cells' spacing.
+// run: --grid 523 w=77 u=random:2100 s=random:523 h=random:523 g=random:523 out=zeros:14x523 wide=zeros:5x523
+// and: --print out --print wide
+// digest: e5a9ed45c8032965
+// run: --grid 256 w=-70000 u=iota:1100 s=random:256 h=random:256 g=random:256 out=zeros:14x256 wide=zeros:5x256
+// and: --print out --print wide
+// digest: cd83ba07e2f919da
+#include <math.h>
+#include <twill/kernel.h>
+
+TW_KERNEL void cells(int w, int n, const uint8_t *u, const int8_t s[n], const uint16_t h[n], const int16_t g[n],
+                     uint8_t out[14][n], int16_t wide[5][n])
+{
+    int64_t i = tw_global_id(0);
+    int a = u[i], b = u[i + 1], c = s[i], brighter = a * 3 / 2 + 20;
+    out[0][i] = brighter > 255 ? 255 : brighter;
+    out[1][i] = (77 * u[3 * i] + 150 * u[3 * i + 1] + 29 * u[3 * i + 2]) >> 8;
+    out[2][i] = (a + b + u[i + 2] + u[i + 3] + u[i + 4]) / 5;
+    out[3][i] = abs(a - b) > 40 && c < 0 ? 255 : a % 7;
+    out[4][i] = (c * 100 - a) >> 7;
+    out[5][i] = (a * w + b * (256 - w)) >> 8;
+    out[6][i] = a * w - (~c << 3);
+    out[7][i] = (uint8_t)(sqrtf(a) * 15.5f);
+    out[8][i] = u[2 * i + 1] ^ u[4 * i + 3];
+    out[9][i] = a * b >= 40000u ? -c : a * b >> 9;
+    out[10][i] = w > 0 ? a * 300 >> 9 : c * c * c >> 12;
+    out[11][i] = w;
+    out[12][i] = (unsigned)c < 100u ? c / 3 : a == b;
+    out[13][i] = a + i;
+    wide[0][i] = h[i] > 40000 ? h[i] : h[i] >> 3;
+    wide[1][i] = g[i] < -5 ? -g[i] : g[i] >> 2;
+    wide[2][i] = (h[i] + g[i]) / 2;
+    wide[3][i] = h[i] / 10 + h[i] * g[i];
+    wide[4][i] = abs(g[i]) >> 1;
+}
