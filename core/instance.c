@@ -107,10 +107,9 @@ static tw_instance *new_instance(tw_kernel *kernel, const void *args)
         return NULL;
     }
     const tw_plan_info *info = tw_plan_describe(plan);
-    tw_instance *instance = NULL;
-    if (check_device(kernel->program->accel, info) == TW_OK)
-        instance =
-            tw_resource_new(sizeof *instance + ROW_COUNT * info->fact_words * sizeof(uint64_t), destroy_instance);
+    size_t size = sizeof(tw_instance) + ROW_COUNT * info->fact_words * sizeof(uint64_t) + kernel->signature->args_size;
+    tw_instance *instance =
+        check_device(kernel->program->accel, info) == TW_OK ? tw_resource_new(size, destroy_instance) : NULL;
     if (!instance) {
         tw_plan_free(plan);
         return NULL;
@@ -167,11 +166,17 @@ tw_instance *tw_instance_get(tw_kernel *kernel, const void *args)
 
 const tw_variant *tw_variant_find(tw_instance *instance, const void *args)
 {
-    uint64_t *facts = row(instance, ROW_PROVED);
+    size_t args_size = instance->info->signature->args_size;
+    uint64_t *facts = row(instance, ROW_PROVED), *latest_args = row(instance, ROW_COUNT);
+    if (instance->latest && memcmp(latest_args, args, args_size) == 0)
+        return instance->latest;
     tw_plan_prove(instance->plan, args, facts);
-    for (size_t i = 0; i < instance->choice_count && i < TW_MAX_CHOICES; i++)
-        if (memcmp(row(instance, ROW_CHOICES + i), facts, row_size(instance)) == 0)
-            return instance->choices[i];
+    for (size_t i = 0; i < instance->choice_count && i < TW_MAX_CHOICES; i++) {
+        if (memcmp(row(instance, ROW_CHOICES + i), facts, row_size(instance)) == 0) {
+            memcpy(latest_args, args, args_size);
+            return instance->latest = instance->choices[i];
+        }
+    }
     return NULL;
 }
 

@@ -34,7 +34,9 @@ struct tw_instance {
     const tw_variant *choices[TW_MAX_CHOICES];
     size_t choice_count; // ever made; the oldest is overwritten
 
-    uint64_t facts[]; // rows of info->fact_words; see instance.c
+    const tw_variant *latest; // for the latest argument block, since a launch in a loop often repeats it
+
+    uint64_t facts[]; // rows of info->fact_words, and then that block; see instance.c
 };
 
 struct tw_kernel {
