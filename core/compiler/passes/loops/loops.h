@@ -12,13 +12,20 @@ typedef struct {
     uint32_t lanes; // 1 for an item at a time, with no GANG
     tw_gang_shape shape;
     tw_gang_layout layout;
+    bool is_warp;              // warp operations fix the gang
     uint32_t gangs_x, gangs_y; // in a unit without a group
     uint64_t gang_cost;        // see tw_code.unit_cost
 } loops_plan;
 
-// Whether the kernel runs in gangs at all.
-bool tw_loops_use_gangs(const tw_pipeline *p);
-loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, bool in_gangs);
+// What keeps the code small.
+typedef struct {
+    uint32_t parts; // at most, unless the gang must be a warp; 0 for an item at a time
+    bool compact;   // see tw_gang_shape
+} loops_limits;
+
+enum { LOOPS_MATH_SIZE = 24 }; // the instructions of a math function, roughly
+
+loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limits limits);
 
 // ---- items.c ----
 

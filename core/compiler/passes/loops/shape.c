@@ -1,21 +1,17 @@
 // Chooses the gang for a kernel: which way its lanes run, and how many parts keep the processor busy without
-// spilling its registers or taking too long to compile.
+// spilling its registers.
 #include "compiler/passes/loops/loops.h"
 
 #include <stdlib.h>
 
 enum {
-    LARGEST_FOR_GANGS = 6000, // instructions of one item
-    CODE_BUDGET = 1200,       // instructions of all the parts of a gang
-    ROUNDS = 16,              // that a loop is taken to make
+    ROUNDS = 16, // that a loop is taken to make
     DEEPEST_LOOP = 3,
-    MATH_SIZE = 24,
     TRIAL_ROWS = 4,
 };
 
 // What a kernel looks like under one layout. Costs count machine instructions, roughly, with loops weighted.
 typedef struct {
-    uint32_t size;
     uint64_t part_cost, item_cost; // in vectors, and an item at a time
     bool has_loop, has_divergent_loop, has_warps;
     bool packs;          // it stores narrow cells side by side
@@ -38,14 +34,13 @@ typedef struct {
     bool masked;
 } setting;
 
-static uint32_t size_of(const ir_inst *inst)
+static uint32_t cost_of(const ir_inst *inst)
 {
     switch (inst->op) {
     case IR_GET:
     case IR_SET: return 0;
-    case IR_MATH: return MATH_SIZE;
-    case IR_CHECK:
-    case IR_ATOMIC: return 6;
+    case IR_MATH: return LOOPS_MATH_SIZE;
+    case IR_CHECK: return 3;
     default: return ir_is_wide(inst->type) ? 2 : 1;
     }
 }
@@ -71,17 +66,15 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
 {
     profile *profile = &p->profile;
     bool is_vector = inst->type == IR_VOID || tw_variance_of(p->variances, inst).kind != TW_STRIDE_EXACT;
-    uint32_t size = is_vector ? size_of(inst) : 0, cost = inst->op == IR_CHECK ? 3 : size;
+    uint32_t cost = is_vector ? cost_of(inst) : 0;
     if (ir_is(inst, IR_READS | IR_WRITES)) {
         cost = access_cost(p, inst, at.masked);
-        size = size > cost / 2 ? size : cost / 2;
         profile->packs |= inst->op == IR_STORE && tw_variance_packs(p->variances, inst);
         uint8_t axes = tw_variance_of(p->variances, inst->args[1]).axes & TW_AXES_IN_GANG;
         profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
     }
-    profile->size += size;
     profile->part_cost += at.gang_rounds * cost;
-    profile->item_cost += at.rounds * (inst->op == IR_MATH ? MATH_SIZE : is_vector && size);
+    profile->item_cost += at.rounds * (inst->op == IR_MATH ? LOOPS_MATH_SIZE : cost > 0);
     profile->has_warps |= ir_is(inst, IR_WARP_WIDE);
 }
 
@@ -129,26 +122,18 @@ static profile profile_with(const tw_pipeline *p, int x_dimension)
     return profiler.profile;
 }
 
-bool tw_loops_use_gangs(const tw_pipeline *p)
-{
-    uint32_t size = 0;
-    IR_WALK(inst, &p->function->body)
-        size += size_of(inst);
-    return p->level > 0 && size <= LARGEST_FOR_GANGS;
-}
-
 static uint32_t smaller(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
 }
 
 // A power of two.
-static uint32_t count_parts(const tw_target *target, const profile *profile, bool has_rows)
+static uint32_t count_parts(const tw_target *target, const profile *profile, bool has_rows, loops_limits limits)
 {
     uint32_t most = has_rows && profile->rows_share ? target->vector_registers / 2 : 4;
     if (profile->carried)
         most = smaller(most, target->vector_registers / profile->carried);
-    most = smaller(most, CODE_BUDGET / (profile->size + 1));
+    most = smaller(most, limits.parts);
     return most > 1 ? 1u << (31 - __builtin_clz(most)) : 1;
 }
 
@@ -167,10 +152,11 @@ static void set_parts(loops_plan *plan, uint32_t parts_x, uint32_t parts_y)
     plan->layout.height = parts_y;
 }
 
-static void fit_group(loops_plan *plan, const tw_pipeline *p, const profile *profile)
+static void fit_group(loops_plan *plan, const tw_pipeline *p, const profile *profile, loops_limits limits)
 {
     const uint32_t *size = p->function->kernel.group;
-    uint32_t lanes = plan->lanes, parts = count_parts(p->target, profile, size[1] > 1);
+    uint32_t lanes = plan->lanes, parts = count_parts(p->target, profile, size[1] > 1, limits);
+    plan->is_warp = profile->has_warps;
     while (lanes > 4 && size[0] % lanes)
         lanes /= 2;
     uint32_t rows = size[0] < TW_ABI_WARP ? TW_ABI_WARP / size[0] : 1;
@@ -190,10 +176,12 @@ static void fit_group(loops_plan *plan, const tw_pipeline *p, const profile *pro
         set_parts(plan, parts_x, largest_divisor(size[1], parts / parts_x));
 }
 
-static void fit_grid(loops_plan *plan, const tw_pipeline *p, const profile *profile, tw_grid_hints hints)
+static void fit_grid(loops_plan *plan, const tw_pipeline *p, const profile *profile, tw_grid_hints hints,
+                     loops_limits limits)
 {
     bool has_rows = hints.has_rows && !hints.narrow;
-    uint32_t parts = hints.large || profile->has_loop || profile->packs ? count_parts(p->target, profile, has_rows) : 1;
+    uint32_t parts =
+        hints.large || profile->has_loop || profile->packs ? count_parts(p->target, profile, has_rows, limits) : 1;
     if (has_rows && profile->rows_share) {
         // The rows of a unit reuse from the cache what its first gang has loaded.
         set_parts(plan, smaller(parts, 2), parts / smaller(parts, 2));
@@ -209,8 +197,9 @@ static void fit_grid(loops_plan *plan, const tw_pipeline *p, const profile *prof
         plan->gangs_x = 8;
 }
 
-loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, bool in_gangs)
+loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limits limits)
 {
+    bool in_gangs = limits.parts > 0;
     bool has_group = p->function->kernel.signature->has_group;
     loops_plan plan = {.lanes = in_gangs ? p->target->lanes : 1, .layout.y_dimension = 1, .gangs_x = 1, .gangs_y = 1};
     profile chosen = profile_with(p, 0);
@@ -227,9 +216,11 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, bool in_ga
     if (plan.lanes == 1)
         set_parts(&plan, 1, 1);
     else if (has_group)
-        fit_group(&plan, p, &chosen);
+        fit_group(&plan, p, &chosen, limits);
     else
-        fit_grid(&plan, p, &chosen, hints);
+        fit_grid(&plan, p, &chosen, hints, limits);
+    plan.shape.compact = limits.compact;
+    plan.shape.turned = plan.layout.x_dimension != 0;
     plan.shape.streaming = hints.streaming;
     uint64_t cost = plan.lanes > 1 ? chosen.part_cost : chosen.item_cost;
     plan.gang_cost = chosen.has_loop ? UINT32_MAX : (cost / 2 + 1) * plan.shape.parts_x * plan.shape.parts_y;

@@ -75,6 +75,10 @@ static void run_place(loops_items *items, place first)
         run_and_close(items);
         return;
     }
+    if (plan->shape.compact) {
+        run_edge(items, first);
+        return;
+    }
     ir_inst *whole = fits(b, first.x, plan->layout.width, plan->layout.x_dimension);
     if (plan->layout.height > 1)
         whole = tw_ir_binary(b, IR_AND, whole, fits(b, first.y, plan->layout.height, plan->layout.y_dimension));

@@ -66,6 +66,24 @@ static ir_inst *open_lanes(gang *g, ir_inst *bits)
     return tw_ir_unary(b, IR_CTZ, bits);
 }
 
+static item first_item(gang *g, ir_inst *const *bits)
+{
+    ir_builder *b = &g->r.b;
+    ir_inst *first = NULL;
+    for (uint32_t word = (g->parts * g->lanes - 1) / 64 + 1, per_word = 64 / g->lanes; word-- > 0;) {
+        ir_inst *all = tw_ir_int(b, IR_I64, 0);
+        for (uint32_t part = word * per_word; part < g->parts && part < (word + 1) * per_word; part++)
+            all = tw_ir_binary(
+                b, IR_OR, all,
+                tw_ir_binary_int(b, IR_SHL, tw_ir_convert(b, IR_ZEXT, IR_I64, bits[part]), part % per_word * g->lanes));
+        ir_inst *lowest = tw_ir_binary_int(b, IR_ADD, tw_ir_resize(b, IR_I32, tw_ir_unary(b, IR_CTZ, all)), 64 * word);
+        first = first ? tw_ir_ternary(b, IR_SELECT, tw_ir_binary_int(b, IR_NE, all, 0), lowest, first) : lowest;
+    }
+    if (g->parts == 1)
+        return (item){.lane = first};
+    return (item){0, tw_ir_binary_int(b, IR_UDIV, first, g->lanes), tw_ir_binary_int(b, IR_UREM, first, g->lanes)};
+}
+
 // The least code, for what is rare and gives no value.
 static void each_item_compactly(gang *g, const ir_inst *old)
 {
@@ -74,6 +92,10 @@ static void each_item_compactly(gang *g, const ir_inst *old)
     for (uint32_t part = 0; part < g->parts; part++)
         bits[part] = tw_gang_bits(g, tw_gang_mask_part(g, &g->mask, part));
     item at = {0};
+    if (old->op == IR_REPORT && !(g->shape.turned && g->shape.parts_y > 1)) {
+        run_itself(g, old, first_item(g, bits), 0);
+        return;
+    }
     if (g->parts > 1)
         at.which_part = open_lanes(g, tw_ir_const(b, IR_I32, ((uint64_t)1 << g->parts) - 1));
     at.lane = open_lanes(g, pick(g, bits, at));
