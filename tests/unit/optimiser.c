@@ -247,3 +247,30 @@ Test(optimiser, gives_up_the_bits_for_fast_math)
     EXPECT_COUNT(IR_SQRT, 0);
     EXPECT_COUNT(IR_MATH, 1);
 }
+
+Test(optimiser, computes_in_64_bits_from_the_first_value_that_needs_them)
+{
+    static const char *const edges[] = {"x=2147483646 y=1",   "x=2147483647 y=1", "x=-2147483647 y=-1",
+                                        "x=-2147483648 y=-1", "x=4294967294 y=7", "x=4294967295 y=7"};
+    optimise(K "(int64_t x, int64_t y, int64_t a[][4]) { int64_t i = tw_global_id(0), v = x + i;"
+               "a[i][0] = v / y; a[i][1] = v < y; a[i][2] = (uint64_t)v >> 3; a[i][3] = (float)v; }",
+             "grid=2 y=1 a=2x4");
+    for (size_t i = 0; i < TW_COUNT(edges); i++) {
+        rig_set(&rig, edges[i]);
+        rig_compare(&rig);
+    }
+}
+
+Test(optimiser, stores_a_sum_before_a_check_that_may_fail)
+{
+    optimise(K "(int n, const int *a, int *b) { for (int j = 0; j < n; j++) { b[0] += 5; b[1] = a[j]; } }",
+             "n=9 a=4 b=2");
+    cr_expect_eq(rig_compare(&rig).outcome, RUN_FAULTED);
+    cr_expect_eq(count_in_loops(IR_STORE), 2, "%s", rig_dump(&rig));
+}
+
+Test(optimiser, loads_again_what_an_earlier_round_may_have_stored)
+{
+    optimise(K "(int n, int *a) { a[2] = 7; for (int j = 0; j < n; j++) a[j] = a[2] + j; }", "n=9 a=9");
+    cr_expect_eq(count_in_loops(IR_LOAD), 1, "%s", rig_dump(&rig));
+}

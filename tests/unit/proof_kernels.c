@@ -101,6 +101,9 @@ Test(proof, follows_loops)
            "if (a[mid] < 5) low = mid + 1; else high = mid; } }",
          "n=99 a=99", "n=100", 0},
         {K "(int w, int a[][w]) { int *p = a[1]; for (int j = 0; j < w; j++) ++*p++; }", "w=9 a=2x9", "a=1x9", 0},
+        {K "(int n, int *a) { for (int j = 0; j != n; j += 2) a[j]++; }", "n=50 a=100", "n=51", 0},
+        {K "(int n, int *a) { for (int *p = a; p != a + n; p++) ++*p; }", "n=50 a=100", "n=-1", 0},
+        {K "(size_t n, int *a) { while (n--) a[n]++; }", "n=50 a=100", "n=-1", 0},
         {K "(int *rows, int *columns, float *x, float *y) {" I "float sum = 0;"
            "for (int j = rows[i]; j < rows[i + 1]; j++) sum += x[columns[j]]; y[i] = sum; }",
          "grid=9 rows=10 columns=50 x=9 y=9", "rows=9", 2},

@@ -30,7 +30,7 @@ struct tw_loop {
 
     // In the latest walk:
     tw_sum round;
-    int64_t guess; // a round in which an unequal test would end it, or -1
+    int64_t guess; // the first round in which a test for equality would end it
     int64_t last_round_seen;
 };
 
@@ -117,7 +117,7 @@ void tw_loop_enter(tw_loop *loop, tw_values *values, tw_walk_phase phase)
     bool supposing = phase == TW_WALK_SUPPOSING;
     int64_t last_round = supposing ? loop->last_round : loop->last_round_seen;
     loop->round = tw_knowledge_add_unknown(&values->known, (tw_interval){0, last_round});
-    loop->guess = -1;
+    loop->guess = INT64_MAX;
     if (supposing)
         loop->last_round_seen = 0;
     for (size_t i = 0; i < loop->values.count; i++) {
@@ -134,13 +134,13 @@ void tw_loop_enter(tw_loop *loop, tw_values *values, tw_walk_phase phase)
     }
 }
 
-void tw_loop_notice(tw_loop *loop, const tw_values *values)
+void tw_loop_pass_exit(tw_loop *loop, const tw_values *values)
 {
     const tw_sum *gap = &values->unequal;
     if (gap->count != 1 || !loop->round.count || gap->unknowns[0] != loop->round.unknowns[0])
         return;
     tw_wide round = -gap->constant / gap->factors[0];
-    if (round > loop->guess && round < INT64_MAX)
+    if (round >= 0 && round < loop->guess)
         loop->guess = (int64_t)round;
 }
 
@@ -169,17 +169,11 @@ static bool confirm_rounds(tw_loop *loop, tw_values *values)
         loop->last_round = INT64_MAX;
         return false;
     }
-    if (loop->has_guessed || loop->guess < 0 || loop->guess >= latest)
+    if (loop->has_guessed || loop->guess > latest)
         return true;
-    for (size_t i = 0; i < loop->values.count; i++) {
-        const carried_value *value = &loop->values.items[i];
-        if (value->counts && !keeps_counting(value, values)) {
-            loop->last_round = loop->guess;
-            loop->has_guessed = true;
-            return false;
-        }
-    }
-    return true;
+    loop->last_round = loop->guess;
+    loop->has_guessed = true;
+    return false;
 }
 
 bool tw_loop_confirm(tw_loop *loop, tw_values *values)

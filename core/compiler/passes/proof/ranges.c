@@ -18,7 +18,6 @@ struct tw_ranges {
     inst_list goals, arguments;
 
     tw_walk_phase phase;
-    tw_loop *loop; // the innermost
     bool guessing, refuted;
 };
 
@@ -177,16 +176,23 @@ static bool walk_region(tw_ranges *ranges, const ir_region *region);
 
 static bool assume(tw_ranges *ranges, const ir_inst *condition, bool holds)
 {
-    ranges->values.unequal.count = 0;
-    bool possible = tw_values_assume(&ranges->values, condition, holds);
-    if (ranges->loop)
-        tw_loop_notice(ranges->loop, &ranges->values);
-    return possible || ranges->guessing;
+    return tw_values_assume(&ranges->values, condition, holds) || ranges->guessing;
 }
 
 static bool walk_side(tw_ranges *ranges, const ir_inst *choice, bool holds)
 {
     return assume(ranges, choice->args[0], holds) && walk_region(ranges, holds ? choice->body : choice->orelse);
+}
+
+static bool walk_past_exit(tw_ranges *ranges, const ir_inst *exit)
+{
+    ranges->values.unequal.count = 0;
+    if (!assume(ranges, exit->args[0], false))
+        return false;
+    const ir_inst *around = exit->region->owner;
+    if (around && ranges->loops[around->id])
+        tw_loop_pass_exit(ranges->loops[around->id], &ranges->values);
+    return walk_region(ranges, exit->orelse);
 }
 
 static bool walk_if(tw_ranges *ranges, const ir_inst *choice)
@@ -195,7 +201,7 @@ static bool walk_if(tw_ranges *ranges, const ir_inst *choice)
     bool leaves_body = walk_side(ranges, choice, true);
     tw_values_restore(&ranges->values, mark);
     if (!leaves_body)
-        return walk_side(ranges, choice, false);
+        return walk_past_exit(ranges, choice);
     bool leaves_else = walk_side(ranges, choice, false);
     tw_values_restore(&ranges->values, mark);
     return leaves_else || assume(ranges, choice->args[0], true);
@@ -204,14 +210,11 @@ static bool walk_if(tw_ranges *ranges, const ir_inst *choice)
 static void walk_block_or_loop(tw_ranges *ranges, const ir_inst *construct)
 {
     tw_values_mark mark = tw_values_save(&ranges->values);
-    tw_loop *outer = ranges->loop, *loop = ranges->loops[construct->id];
-    if (loop) {
-        ranges->loop = loop;
+    tw_loop *loop = ranges->loops[construct->id];
+    if (loop)
         tw_loop_enter(loop, &ranges->values, ranges->phase);
-    }
     if (walk_region(ranges, construct->body) && loop && ranges->phase == TW_WALK_SUPPOSING)
         ranges->refuted |= !tw_loop_confirm(loop, &ranges->values);
-    ranges->loop = outer;
     tw_values_restore(&ranges->values, mark);
 }
 

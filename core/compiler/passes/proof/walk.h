@@ -16,7 +16,7 @@ tw_loop *tw_loop_new(tw_arena *arena, const tw_values *values, const ir_inst *lo
 void tw_loop_reset(tw_loop *loop, bool bold);
 
 void tw_loop_enter(tw_loop *loop, tw_values *values, tw_walk_phase phase);
-// Called in the loop after each assumption.
-void tw_loop_notice(tw_loop *loop, const tw_values *values);
+// Called after it is assumed that an exit, directly in the loop's body, is not taken.
+void tw_loop_pass_exit(tw_loop *loop, const tw_values *values);
 // Called at the end of the body while supposing. Returns false if it has weakened something.
 bool tw_loop_confirm(tw_loop *loop, tw_values *values);
