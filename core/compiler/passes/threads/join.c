@@ -203,11 +203,6 @@ static bool overlaps(const members *cells, const member *cell)
     return false;
 }
 
-static bool may_alias(const tw_object *a, const tw_object *b)
-{
-    return a == b || (a->space == TW_SPACE_GLOBAL && b->space == TW_SPACE_GLOBAL && !a->unaliased && !b->unaliased);
-}
-
 static bool shares_base(const cluster *c, const ir_inst *access, const ir_inst *base)
 {
     return c->first->args[0] == access->args[0] && c->base == base && (!base || c->first->access.scale == access->access.scale);
@@ -219,7 +214,7 @@ static bool is_in_the_way(joiner *j, cluster *c, const member *cell, const ir_in
     const ir_inst *access = cell->access;
     bool of_loads = c->first->op == IR_LOAD;
     if (!shares_base(c, access, base))
-        return !(of_loads && access->op == IR_LOAD) && may_alias(object_of(j, c->first), object_of(j, access));
+        return !(of_loads && access->op == IR_LOAD) && threads_may_alias(object_of(j, c->first), object_of(j, access));
     if (c->cells.count + c->overwritten.count >= MAX_MEMBERS)
         return true;
     if (of_loads && access->op == IR_STORE) {

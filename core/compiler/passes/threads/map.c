@@ -44,23 +44,26 @@ static tw_gang_shape gang_shape(const threads_plan *plan)
     return (tw_gang_shape){.parts_x = (uint8_t)along, .parts_y = (uint8_t)(parts / along)};
 }
 
-// `faster` is the product of the threads along the dimensions that vary faster.
-static ir_inst *local_id(mapper *m, int dimension, uint32_t faster)
+// The local id of a thread's first item. `faster` is the product of the threads along the dimensions that vary faster.
+static ir_inst *first_item(mapper *m, threads_split split, uint32_t faster)
 {
     ir_builder *b = &m->r.b;
-    const threads_plan *plan = m->plan;
-    threads_split split = plan->splits[dimension];
-    ir_inst *thread = tw_ir_binary_int(b, IR_UDIV, tw_ir_leaf(b, IR_THREAD_ID, 0), faster);
-    if (faster * split.threads < plan->threads)
-        thread = tw_ir_binary_int(b, IR_UREM, thread, split.threads);
     if (split.threads == 1)
-        thread = tw_ir_int(b, IR_I32, 0);
+        return tw_ir_int(b, IR_I32, 0);
+    ir_inst *thread = tw_ir_binary_int(b, IR_UDIV, tw_ir_leaf(b, IR_THREAD_ID, 0), faster);
+    if (faster * split.threads < m->plan->threads)
+        thread = tw_ir_binary_int(b, IR_UREM, thread, split.threads);
+    return tw_ir_binary_int(b, IR_MUL, thread, split.adjacent ? split.parts : 1);
+}
+
+// From a thread's first item to the one at hand.
+static ir_inst *further(mapper *m, int dimension)
+{
+    threads_split split = m->plan->splits[dimension];
     if (split.parts == 1)
-        return thread;
-    ir_inst *part = tw_ir_leaf(b, IR_GANG_ID, dimension != plan->along);
-    if (split.adjacent)
-        return tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, thread, split.parts), part);
-    return tw_ir_binary(b, IR_ADD, thread, tw_ir_binary_int(b, IR_MUL, part, split.threads));
+        return tw_ir_int(&m->r.b, IR_I32, 0);
+    ir_inst *part = tw_ir_leaf(&m->r.b, IR_GANG_ID, dimension != m->plan->along);
+    return tw_ir_binary_int(&m->r.b, IR_MUL, part, split.adjacent ? 1 : split.threads);
 }
 
 static ir_type id_type(const mapper *m)
@@ -75,11 +78,14 @@ static void compute_ids(mapper *m)
     uint32_t faster = 1;
     for (int i = 0; i < 3; i++) {
         int d = i < 2 ? i ^ m->plan->along : i;
-        m->local_ids[d] = local_id(m, d, faster);
+        ir_inst *first = first_item(m, m->plan->splits[d], faster), *step = further(m, d);
         faster *= m->plan->splits[d].threads;
-        ir_inst *unit = tw_ir_resize(b, id_type(m), tw_ir_leaf(b, IR_UNIT_ID, (uint64_t)d));
-        ir_inst *within = tw_ir_resize(b, id_type(m), m->local_ids[d]);
-        m->global_ids[d] = tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, unit, tile[d]), within));
+        m->local_ids[d] = tw_ir_binary(b, IR_ADD, first, step);
+        // The step is added last, so that it folds with a kernel's own, and neighbours find that they share loads.
+        ir_type type = id_type(m);
+        ir_inst *id = tw_ir_binary_int(b, IR_MUL, tw_ir_resize(b, type, tw_ir_leaf(b, IR_UNIT_ID, (uint64_t)d)), tile[d]);
+        id = tw_ir_binary(b, IR_ADD, id, tw_ir_resize(b, type, first));
+        m->global_ids[d] = tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, id, tw_ir_resize(b, type, step)));
     }
     m->local_index = m->gang ? m->local_ids[2] : tw_ir_leaf(b, IR_THREAD_ID, 0);
     for (int d = 1; m->gang && d >= 0; d--)
@@ -132,6 +138,9 @@ static void lower_groups(tw_pipeline *p, threads_plan *plan)
 void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
 {
     threads_plan plan = tw_threads_choose(p, hints);
+    bool tunes = p->level > 0 && p->target->is_gpu;
+    if (tunes && threads_parts(&plan) == 1 && TW_RUN(p, tw_pass_batch_loads))
+        TW_RUN(p, tw_pass_promote);
     TW_RUN(p, tw_pass_lower_checks);
     if (p->function->kernel.signature->has_group)
         lower_groups(p, &plan);
@@ -142,6 +151,6 @@ void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
     }
     TW_RUN(p, tw_pass_expand_warps);
     tw_tidy(p);
-    if (p->level > 0 && p->target->is_gpu && TW_RUN(p, tw_pass_join_accesses))
+    if (tunes && TW_RUN(p, tw_pass_join_accesses))
         TW_RUN(p, tw_pass_promote);
 }

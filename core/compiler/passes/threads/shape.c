@@ -28,7 +28,8 @@ typedef struct {
     bool needs_own_thread;
     bool rows_share, columns_share; // a loop loads a cell for a whole column, or a whole row
     // Of the accesses whose cells follow each other:
-    uint32_t finest, widest; // the least power of two in the bytes from one item to the next, and the most bytes
+    uint32_t finest;         // the least power of two in the bytes from one item to the next
+    uint32_t most_adjacent;  // items, before a thread's accesses cover too wide a span
     bool is_aligned;         // those of adjacent items begin at a multiple of 16 bytes
 } profile;
 
@@ -43,11 +44,6 @@ typedef struct {
 static uint32_t smaller(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
-}
-
-static uint32_t larger(uint32_t a, uint32_t b)
-{
-    return a > b ? a : b;
 }
 
 static uint32_t power_of_two_within(uint32_t most)
@@ -78,7 +74,9 @@ static void profile_access(profiler *p, const ir_inst *access, bool in_loop)
                              (object->space == TW_SPACE_SHARED ? 0 : object->align);
         profile->is_aligned &= index.kind == TW_STRIDE_EXACT && access->op != IR_ATOMIC && multiples % THREADS_WIDEST_ACCESS == 0;
         profile->finest = smaller(profile->finest, (uint32_t)(step & -step));
-        profile->widest = larger(profile->widest, (uint32_t)step);
+        // The cache serves a warp's strided loads, but each strided store goes out on its own.
+        uint32_t span = ir_is(access, IR_WRITES) ? THREADS_WIDEST_ACCESS : WIDEST_SPAN;
+        profile->most_adjacent = smaller(profile->most_adjacent, span / (uint32_t)step);
     }
 }
 
@@ -141,7 +139,7 @@ static profile profile_along(const tw_pipeline *pipeline, int dimension)
     tw_gang_layout trial = {dimension, !dimension, TRIAL_WIDTH, TRIAL_ROWS, false};
     profiler p = {.function = function,
                   .variances = tw_variance_analyse(arena, function, &trial),
-                  .profile = {.finest = THREADS_WIDEST_ACCESS, .is_aligned = true},
+                  .profile = {.finest = THREADS_WIDEST_ACCESS, .most_adjacent = THREADS_WIDEST_ACCESS, .is_aligned = true},
                   .born = TW_NEW_ARRAY(arena, uint32_t, function->inst_count),
                   .dies = TW_NEW_ARRAY(arena, uint32_t, function->inst_count)};
     profile_region(&p, &function->body, false);
@@ -166,9 +164,8 @@ static uint32_t most_parts(const tw_pipeline *p, const profile *profile, tw_grid
 // As many as make the narrowest access 16 bytes; 0 if adjacent items would only scatter a warp's accesses.
 static uint32_t adjacent_parts(const profile *profile)
 {
-    if (!profile->is_aligned || !profile->widest)
-        return 0;
-    return smaller(THREADS_WIDEST_ACCESS / profile->finest, power_of_two_within(WIDEST_SPAN / profile->widest));
+    uint32_t parts = smaller(THREADS_WIDEST_ACCESS / profile->finest, power_of_two_within(profile->most_adjacent));
+    return profile->is_aligned && parts > 1 ? parts : 0;
 }
 
 static threads_plan fit_grid(const tw_pipeline *p, const profile *profile, tw_grid_hints hints, int along)

@@ -1,0 +1,208 @@
+// Makes a small loop issue the loads of several rounds at once, so that a thread waits for memory once for all of them.
+// The vendors' compilers do so only for a counted loop without checks.
+//
+// The loop is unrolled as it is, with its exits and checks in order. Ahead of the copies goes what is *early*: the
+// loads of memory that the loop does not change, and what they depend on. Each runs only if the tests before it pass.
+// Of earlier rounds' tests, those that read no memory count, since any other only stands guard for its own round.
+#include "compiler/passes/threads/threads.h"
+#include "compiler/passes/variance.h"
+
+enum { LARGEST_BODY = 64, MOST_ROUNDS = 8, CODE_BUDGET = 160, MOST_LOADS = 16 };
+
+typedef enum { LATE, EARLY, EARLY_FROM_MEMORY } timing;
+
+typedef struct {
+    ir_rewriter r;
+    const tw_variances *variances;
+    uint8_t *timings; // by id, for the loop at hand
+    ir_inst **loaded; // by id: the early loads' values in the round being copied
+    bool changed;
+} batcher;
+
+static timing timing_of(const batcher *t, const ir_inst *loop, const ir_inst *value)
+{
+    return value->region == loop->body ? t->timings[value->id] : EARLY;
+}
+
+// What a round leaves in the variable of a GET at its start, or NULL for any other GET.
+static const ir_inst *next_value(const ir_inst *loop, const ir_inst *get)
+{
+    for (const ir_inst *set = loop->body->last; set && set->op == IR_SET; set = set->prev)
+        if (set->imm == get->imm)
+            return set->args[0];
+    return NULL;
+}
+
+static bool may_change(const batcher *t, const ir_inst *loop, const ir_inst *load)
+{
+    const tw_object *objects = t->r.old->objects.items;
+    IR_WALK(inst, loop->body)
+        if (ir_is(inst, IR_WRITES) && threads_may_alias(&objects[inst->args[0]->imm], &objects[load->args[0]->imm]))
+            return true;
+    return false;
+}
+
+static timing find_timing(const batcher *t, const ir_inst *loop, const ir_inst *inst)
+{
+    if (inst->op == IR_GET)
+        return t->timings[inst->id];
+    bool is_early_load = inst->op == IR_LOAD && !may_change(t, loop, inst) &&
+                         t->r.old->objects.items[inst->args[0]->imm].space == TW_SPACE_GLOBAL;
+    if (!is_early_load && !ir_is(inst, IR_PURE))
+        return LATE;
+    timing result = is_early_load ? EARLY_FROM_MEMORY : EARLY;
+    for (unsigned i = 0; i < inst->arg_count; i++) {
+        timing operand = timing_of(t, loop, inst->args[i]);
+        if (operand == LATE)
+            return LATE;
+        result = operand > result ? operand : result;
+    }
+    return result;
+}
+
+// A variable is early if its next value is, without reading memory.
+static void find_timings(batcher *t, const ir_inst *loop)
+{
+    IR_EACH(inst, loop->body)
+        t->timings[inst->id] = inst->op == IR_GET && next_value(loop, inst) ? EARLY : LATE;
+    for (bool changed = true; changed;) {
+        changed = false;
+        IR_EACH(inst, loop->body)
+            t->timings[inst->id] = (uint8_t)find_timing(t, loop, inst);
+        for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next) {
+            if (t->timings[get->id] == EARLY && timing_of(t, loop, next_value(loop, get)) != EARLY) {
+                t->timings[get->id] = LATE;
+                changed = true;
+            }
+        }
+    }
+}
+
+static bool is_exit(const ir_inst *inst)
+{
+    return inst->op == IR_IF && !inst->orelse->first && inst->body->last && ir_is(inst->body->last, IR_ENDS);
+}
+
+// The instructions in a round; 0 if it is too large, waits for others, or may be left other than by its own tests.
+static uint32_t plain_size(const ir_inst *loop)
+{
+    uint32_t size = 0;
+    IR_WALK(inst, loop->body) {
+        const ir_inst *owner = inst->region->owner;
+        bool is_own_test = inst->op == IR_CHECK ? owner == loop : is_exit(owner) && owner->region == loop->body;
+        if (++size > LARGEST_BODY || inst->op == IR_LOOP || inst->op == IR_FENCE || inst->op == IR_PRINT ||
+            ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) || ((inst->op == IR_CHECK || ir_is(inst, IR_ENDS)) && !is_own_test))
+            return 0;
+    }
+    return size;
+}
+
+// The rounds to take at once; below 2 if it cannot be done or would gain nothing.
+static uint32_t count_rounds(batcher *t, const ir_inst *loop)
+{
+    uint32_t size = loop->imm ? 0 : plain_size(loop), loads = 0;
+    if (!size)
+        return 0;
+    find_timings(t, loop);
+    bool needs_help = tw_variance_diverges(t->variances, loop);
+    IR_EACH(inst, loop->body) {
+        if ((inst->op == IR_CHECK && timing_of(t, loop, inst->args[0]) == LATE) ||
+            (is_exit(inst) && timing_of(t, loop, inst->args[0]) != EARLY))
+            return 0;
+        needs_help |= inst->op == IR_CHECK;
+        loads += inst->op == IR_LOAD && t->timings[inst->id] != LATE;
+    }
+    uint32_t rounds = needs_help && loads ? MOST_ROUNDS : 0;
+    while (rounds * size > CODE_BUDGET || rounds * loads > MOST_LOADS)
+        rounds /= 2;
+    return rounds;
+}
+
+static ir_inst *load_if(batcher *t, const ir_inst *load, ir_inst *condition)
+{
+    ir_builder *b = &t->r.b;
+    uint32_t value = tw_ir_variable(b, load->type);
+    tw_ir_set(b, value, tw_ir_const(b, load->type, 0));
+    tw_ir_open_if(b, condition);
+    tw_ir_set(b, value, tw_ir_copy(&t->r, load));
+    tw_ir_close(b);
+    return tw_ir_get(b, value);
+}
+
+// Does what is early of one round, whose variables are mapped. `goes_on` is whether the tests so far have passed.
+static void start_round(batcher *t, const ir_inst *loop, ir_inst **goes_on, ir_inst **loads)
+{
+    ir_builder *b = &t->r.b;
+    ir_inst *is_safe = *goes_on;
+    IR_EACH(inst, loop->body) {
+        b->where = inst->where;
+        if (inst->op == IR_CHECK || is_exit(inst)) {
+            ir_inst *passes = tw_ir_mapped(&t->r, inst->args[0]);
+            passes = inst->op == IR_CHECK ? passes : tw_ir_unary(b, IR_NOT, passes);
+            is_safe = tw_ir_binary(b, IR_AND, is_safe, passes);
+            if (timing_of(t, loop, inst->args[0]) == EARLY)
+                *goes_on = tw_ir_binary(b, IR_AND, *goes_on, passes);
+        } else if (t->timings[inst->id] != LATE && inst->op == IR_LOAD) {
+            *loads++ = t->r.map[inst->id] = load_if(t, inst, is_safe);
+        } else if (t->timings[inst->id] != LATE && inst->op != IR_GET) {
+            tw_ir_rewrite_inst(&t->r, inst);
+        }
+    }
+}
+
+// Maps the early variables to their values in the next round, or in the first.
+static void map_variables(batcher *t, const ir_inst *loop, bool is_first)
+{
+    ir_inst *values[LARGEST_BODY] = {0}, **value = values;
+    for (const ir_inst *get = loop->body->first; get->op == IR_GET; get = get->next, value++)
+        if (t->timings[get->id] == EARLY)
+            *value = is_first ? tw_ir_copy(&t->r, get) : tw_ir_mapped(&t->r, next_value(loop, get));
+    value = values;
+    for (const ir_inst *get = loop->body->first; get->op == IR_GET; get = get->next)
+        t->r.map[get->id] = *value++;
+}
+
+static void batch(batcher *t, const ir_inst *loop, uint32_t rounds)
+{
+    ir_inst *loads[MOST_ROUNDS][MOST_LOADS] = {0}, *goes_on = tw_ir_int(&t->r.b, IR_BOOL, true);
+    t->r.map[loop->id] = tw_ir_open(&t->r.b, IR_LOOP, 1);
+    for (uint32_t round = 0; round < rounds; round++) {
+        map_variables(t, loop, round == 0);
+        start_round(t, loop, &goes_on, loads[round]);
+    }
+    for (uint32_t round = 0; round < rounds; round++) {
+        ir_inst **load = loads[round];
+        IR_EACH(inst, loop->body)
+            if (inst->op == IR_LOAD && t->timings[inst->id] != LATE)
+                t->loaded[inst->id] = *load++;
+        tw_ir_rewrite_region(&t->r, loop->body);
+    }
+    tw_ir_close(&t->r.b);
+    t->changed = true;
+}
+
+static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
+{
+    batcher *t = (batcher *)r;
+    uint32_t rounds = old->op == IR_LOOP ? count_rounds(t, old) : 0;
+    if (rounds < 2)
+        return t->loaded[old->id] ? t->loaded[old->id] : tw_ir_copy(r, old);
+    batch(t, old, rounds);
+    return NULL;
+}
+
+ir_function *tw_pass_batch_loads(const tw_pipeline *p)
+{
+    const ir_function *old = p->function;
+    batcher t = {0};
+    tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
+    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false});
+    t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
+    t.loaded = TW_NEW_ARRAY(t.r.arena, ir_inst *, old->inst_count);
+    tw_ir_rewrite_region(&t.r, &old->body);
+    ir_function *result = tw_ir_rewrite_end(&t.r);
+    if (t.changed)
+        return result;
+    tw_ir_function_free(result);
+    return NULL;
+}
