@@ -24,7 +24,8 @@ typedef uint4 any_words;
 
 // Tells the compiler the address space, which it cannot know of an integer.
 #define tw_global_at(address) ((u8 *)__cvta_global_to_generic(address))
-#define tw_load_read_only __ldg
+// Lets it load a view that nothing writes to through the read-only cache, and ahead of stores.
+#define TW_RESTRICT __restrict__
 
 // ---- Arithmetic ----
 

@@ -14,18 +14,12 @@ static const char *cell_pointer(tw_printer *p, const ir_inst *access)
     return tw_print_pointer(p, access, tw_print_cell(access->access.cell), NULL);
 }
 
-static void load_as(tw_printer *p, const ir_inst *load, const char *type)
-{
-    bool is_read_only = tw_print_is_read_only(p, load) && tw_prelude_has(p->prelude, "tw_load_read_only");
-    tw_print_define(p, load, is_read_only ? "tw_load_read_only(%s)" : "*%s", tw_print_pointer(p, load, type, NULL));
-}
-
 void tw_print_load(tw_printer *p, const ir_inst *load)
 {
     if (tw_print_is_unreachable(p, load))
         tw_print_define(p, load, "0");
     else
-        load_as(p, load, tw_print_cell(load->access.cell));
+        tw_print_define(p, load, "*%s", cell_pointer(p, load));
 }
 
 void tw_print_store(tw_printer *p, const ir_inst *store)
@@ -38,7 +32,7 @@ void tw_print_words(tw_printer *p, const ir_inst *inst)
 {
     ir_inst *const *x = inst->args;
     if (inst->op == IR_VLOAD) {
-        load_as(p, inst, "any_words");
+        tw_print_define(p, inst, "*%s", tw_print_pointer(p, inst, "any_words", NULL));
     } else if (inst->op == IR_VSTORE) {
         tw_print_line(p, "*%s = %s;", tw_print_pointer(p, inst, "any_words", NULL), tw_print_value(p, x[2]));
     } else if (inst->op == IR_EXTRACT && x[1]->op == IR_CONST) {

@@ -32,10 +32,11 @@ const tw_object *tw_print_object(const tw_printer *p, const ir_inst *access)
     return &p->function->objects.items[object_index(access)];
 }
 
-bool tw_print_is_read_only(const tw_printer *p, const ir_inst *access)
+// A view that is written is never `restrict`, for a compiler would then carry its cells across a barrier or a fence.
+static bool is_read_only(const tw_printer *p, size_t index)
 {
-    const tw_object *object = tw_print_object(p, access);
-    return object->space == TW_SPACE_GLOBAL && object->unaliased && !p->objects[object_index(access)].written;
+    const tw_object *object = &p->function->objects.items[index];
+    return object->space == TW_SPACE_GLOBAL && object->unaliased && !p->objects[index].written;
 }
 
 // ---- Placing ----
@@ -118,19 +119,14 @@ const char *tw_print_qualifier(const tw_printer *p, uint32_t object)
 
 void tw_print_handles(tw_printer *p, tw_text *parameters)
 {
-    uint32_t written = 0, unaliased = 0;
-    for (size_t i = 0; i < p->function->objects.count; i++) {
-        const tw_object *object = &p->function->objects.items[i];
-        if (object->space == TW_SPACE_GLOBAL) {
-            written |= (uint32_t)p->objects[i].written << object->param;
-            unaliased |= (uint32_t)object->unaliased << object->param;
-        }
-    }
+    uint32_t read_only = 0;
+    for (size_t i = 0; i < p->function->objects.count; i++)
+        if (is_read_only(p, i))
+            read_only |= 1u << p->function->objects.items[i].param;
     const tw_signature *signature = p->function->kernel.signature;
     for (unsigned i = 0; i < signature->param_count; i++)
         if (signature->params[i].rank > 0)
-            tw_text_format(parameters, ", TW_GLOBAL %su8 *%stw_view%u", written >> i & 1 ? "" : "const ",
-                           unaliased >> i & 1 ? "restrict " : "", i);
+            tw_text_format(parameters, ", TW_GLOBAL %stw_view%u", read_only >> i & 1 ? "const u8 *restrict " : "u8 *", i);
 }
 
 static const char *view_start(tw_printer *p, const tw_object *view)
@@ -154,7 +150,7 @@ static void declare(tw_printer *p, uint32_t index)
     const tw_object *object = &p->function->objects.items[index];
     if (object->space == TW_SPACE_GLOBAL || p->objects[index].placed) {
         const char *start = object->space == TW_SPACE_GLOBAL ? view_start(p, object) : piece_start(p, index);
-        tw_text_format(&p->locals, "    %su8 *p%u = %s;\n", tw_print_qualifier(p, index), index, start);
+        tw_text_format(&p->locals, "    %s%sp%u = %s;\n", tw_print_qualifier(p, index), is_read_only(p, index) && !p->dialect->has_handles ? "const u8 *TW_RESTRICT " : "u8 *", index, start);
     } else if (object->space == TW_SPACE_TABLE) {
         // C++ wants room for the string's last zero.
         tw_text_format(&p->globals, "TW_TABLE u8 p%u[%zu] TW_ALIGNED =\n    ", index, object->size + 1);

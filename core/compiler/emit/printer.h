@@ -67,8 +67,6 @@ const char *tw_print_operation(tw_printer *p, ir_op op, ir_type type, const char
 void tw_print_objects(tw_printer *p);
 // What an access names.
 const tw_object *tw_print_object(const tw_printer *p, const ir_inst *access);
-// Whether nothing writes to what an access names while the launch runs.
-bool tw_print_is_read_only(const tw_printer *p, const ir_inst *access);
 // See tw_dialect.qualifiers; never NULL.
 const char *tw_print_qualifier(const tw_printer *p, uint32_t object);
 // The parameters of the entry, for the views, of a dialect with handles.

@@ -17,7 +17,6 @@
 //   vu32, any_words, tw_words          four u32 called x, y, z and w; the same as a cell; and a function that makes one
 // and where that has warps, for all 32 lanes:
 //   tw_ballot, tw_warp_barrier, tw_shuffle_index, _up, _down, _xor
-// It may define tw_load_read_only(pointer), for a view that nothing writes to during the launch.
 
 // ---- Types ----
 
@@ -48,6 +47,7 @@ typedef struct {
 } tw_argument_block;
 
 #define TW_GLOBAL
+#define TW_RESTRICT
 #define TW_BY_VALUE const
 #define TW_ALIGNED __attribute__((aligned(16)))
 #define tw_global_at(address) ((u8 *)(address))

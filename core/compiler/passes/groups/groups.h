@@ -56,7 +56,7 @@ static inline bool convergence_masks_rounds(const tw_convergence *loop)
 // ---- short_loops.c ----
 
 // `values` and `known` are scratch space, by id; `known` is all false before and after.
-bool tw_loop_is_short(const ir_inst *loop, uint64_t *values, bool *known);
+bool tw_loop_is_short(const ir_inst *loop, int most_rounds, uint64_t *values, bool *known);
 
 // ---- meetings.c: a meeting, for items that all run it together ----
 

@@ -1,8 +1,6 @@
 // Finds loops that end soon whatever else happens, by running the part of them that depends on constants alone.
 #include "compiler/passes/groups/groups.h"
 
-enum { MAX_ROUNDS = 256 };
-
 typedef struct {
     uint64_t *values;
     bool *known;
@@ -62,11 +60,11 @@ static round_outcome run_round(const simulation *s, const ir_inst *loop)
     return outcome;
 }
 
-bool tw_loop_is_short(const ir_inst *loop, uint64_t *values, bool *known)
+bool tw_loop_is_short(const ir_inst *loop, int most_rounds, uint64_t *values, bool *known)
 {
     const simulation s = {values, known};
     round_outcome outcome = ROUND_STAYS;
-    for (int round = 0; round <= MAX_ROUNDS && outcome == ROUND_STAYS; round++) {
+    for (int round = 0; round <= most_rounds && outcome == ROUND_STAYS; round++) {
         carry(&s, loop, round ? loop->body->last : loop->prev);
         outcome = run_round(&s, loop);
     }

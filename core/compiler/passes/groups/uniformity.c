@@ -2,7 +2,7 @@
 // Starts from "all the same, and nothing deferred", and widens until nothing changes.
 #include "compiler/passes/groups/groups.h"
 
-enum { LANE_BITS = 5, LANE_MASK = TW_ABI_WARP - 1, MAX_SEARCH_DEPTH = 6 };
+enum { LANE_BITS = 5, LANE_MASK = TW_ABI_WARP - 1, MAX_SEARCH_DEPTH = 6, SHORT_ROUNDS = 256 };
 
 typedef struct {
     const ir_function *function;
@@ -79,7 +79,7 @@ static void survey(analysis *a, tw_arena *arena, bool native_warps)
     bool *known = TW_NEW_ARRAY(arena, bool, function->inst_count);
     IR_WALK(inst, &function->body)
         if (inst->op == IR_LOOP && a->insts[inst->id].tolerance != TW_VARIES)
-            a->insts[inst->id].is_short = tw_loop_is_short(inst, values, known);
+            a->insts[inst->id].is_short = tw_loop_is_short(inst, SHORT_ROUNDS, values, known);
 }
 
 // ---- Values ----

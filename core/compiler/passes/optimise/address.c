@@ -165,7 +165,7 @@ static ir_inst *narrow_index(ir_builder *b, const linear_sum *wide, ir_access *a
 
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
-    if (!ir_is(old, IR_READS | IR_WRITES) || old->args[1]->type != IR_I64)
+    if (!ir_is(old, IR_READS | IR_WRITES))
         return tw_ir_copy(r, old);
     ir_builder *b = &r->b;
     ir_inst *args[4], model = *old;
@@ -173,6 +173,11 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
         args[i] = tw_ir_mapped(r, old->args[i]);
     model.args = args;
 
+    if (args[1]->type == IR_I32) {
+        // It is narrow already, but unrolling or widening may have put constants into it since.
+        args[1] = narrow_index(b, &(linear_sum){.terms = {{args[1], 1, 0}}, .count = 1}, &model.access);
+        return tw_ir_emit(b, &model);
+    }
     const tw_object *object = accessed_object(r->old, old);
     uint32_t size = tw_ir_cell_size(old->access.cell), least = narrow_scale(r->old, object);
     linear_sum sum = {.type = IR_I64, .constant = (uint64_t)(int64_t)old->access.offset};

@@ -1,13 +1,17 @@
-// Makes a small loop issue the loads of several rounds at once, so that a thread waits for memory once for all of them.
-// The vendors' compilers do so only for a counted loop without checks.
+// Makes a small loop issue the loads of several rounds at once, so that a thread waits for memory once for all of them,
+// and those of neighbouring cells can be joined.
 //
-// The loop is unrolled as it is, with its exits and checks in order. Ahead of the copies goes what is *early*: the
-// loads of memory that the loop does not change, and what they depend on. Each runs only if the tests before it pass.
-// Of earlier rounds' tests, those that read no memory count, since any other only stands guard for its own round.
+// The loop is unrolled, and ahead of the copies goes what is *early*: the loads of views that the loop does not change,
+// and what they depend on. A load runs only if the tests before it pass. Of earlier rounds' tests, those that read no
+// memory count, since any other only stands guard for its own round.
+//
+// Where items make different numbers of rounds, the copies keep all their exits and checks, in order. Where they make
+// the same, a batch runs only if its early tests all pass, and the loop as it was follows, for the rounds left over.
+#include "compiler/passes/groups/groups.h"
 #include "compiler/passes/threads/threads.h"
 #include "compiler/passes/variance.h"
 
-enum { LARGEST_BODY = 64, MOST_ROUNDS = 8, CODE_BUDGET = 160, MOST_LOADS = 16 };
+enum { LARGEST_BODY = 64, MOST_ROUNDS = 8, ROUNDS_IN_GANG = 4, SHORT_ROUNDS = 16, CODE_BUDGET = 320, MOST_LOADS = 32 };
 
 typedef enum { LATE, EARLY, EARLY_FROM_MEMORY } timing;
 
@@ -16,6 +20,10 @@ typedef struct {
     const tw_variances *variances;
     uint8_t *timings; // by id, for the loop at hand
     ir_inst **loaded; // by id: the early loads' values in the round being copied
+    uint64_t *values; // for tw_loop_is_short
+    bool *known;
+    uint32_t parts;
+    const ir_inst *decided; // the loop being copied, if its early tests are known to pass
     bool changed;
 } batcher;
 
@@ -97,23 +105,28 @@ static uint32_t plain_size(const ir_inst *loop)
     return size;
 }
 
+static bool is_test(const ir_inst *inst)
+{
+    return inst->op == IR_CHECK || is_exit(inst);
+}
+
 // The rounds to take at once; below 2 if it cannot be done or would gain nothing.
 static uint32_t count_rounds(batcher *t, const ir_inst *loop)
 {
+    // A pragma speaks for itself, and the vendor's compiler unrolls a short loop whole.
     uint32_t size = loop->imm ? 0 : plain_size(loop), loads = 0;
-    if (!size)
+    if (!size || tw_loop_is_short(loop, SHORT_ROUNDS, t->values, t->known))
         return 0;
     find_timings(t, loop);
-    bool needs_help = tw_variance_diverges(t->variances, loop);
     IR_EACH(inst, loop->body) {
-        if ((inst->op == IR_CHECK && timing_of(t, loop, inst->args[0]) == LATE) ||
-            (is_exit(inst) && timing_of(t, loop, inst->args[0]) != EARLY))
+        timing when = is_test(inst) ? timing_of(t, loop, inst->args[0]) : EARLY;
+        if (when == LATE || (when != EARLY && is_exit(inst)) || (inst->op == IR_CHECK && t->parts > 1))
             return 0;
-        needs_help |= inst->op == IR_CHECK;
         loads += inst->op == IR_LOAD && t->timings[inst->id] != LATE;
     }
-    uint32_t rounds = needs_help && loads ? MOST_ROUNDS : 0;
-    while (rounds * size > CODE_BUDGET || rounds * loads > MOST_LOADS)
+    uint32_t rounds = !loads ? 0 : t->parts > 1 ? ROUNDS_IN_GANG : MOST_ROUNDS;
+    uint32_t most_loads = t->parts > 1 ? MOST_LOADS / ROUNDS_IN_GANG : MOST_LOADS;
+    while (rounds * size > CODE_BUDGET || rounds * loads > most_loads)
         rounds /= 2;
     return rounds;
 }
@@ -121,6 +134,8 @@ static uint32_t count_rounds(batcher *t, const ir_inst *loop)
 static ir_inst *load_if(batcher *t, const ir_inst *load, ir_inst *condition)
 {
     ir_builder *b = &t->r.b;
+    if (ir_is_const(condition, true))
+        return tw_ir_copy(&t->r, load);
     uint32_t value = tw_ir_variable(b, load->type);
     tw_ir_set(b, value, tw_ir_const(b, load->type, 0));
     tw_ir_open_if(b, condition);
@@ -129,24 +144,36 @@ static ir_inst *load_if(batcher *t, const ir_inst *load, ir_inst *condition)
     return tw_ir_get(b, value);
 }
 
-// Does what is early of one round, whose variables are mapped. `goes_on` is whether the tests so far have passed.
+static ir_inst *and_passes(batcher *t, ir_inst *so_far, const ir_inst *test)
+{
+    ir_inst *condition = tw_ir_mapped(&t->r, test->args[0]);
+    return tw_ir_binary(&t->r.b, IR_AND, so_far, test->op == IR_CHECK ? condition : tw_ir_unary(&t->r.b, IR_NOT, condition));
+}
+
+static bool is_early_test(const batcher *t, const ir_inst *loop, const ir_inst *inst)
+{
+    return loop && inst->region == loop->body && is_test(inst) && timing_of(t, loop, inst->args[0]) == EARLY;
+}
+
+// Does what is early of one round, whose variables are mapped; without `loads`, only what reads no memory. `goes_on`
+// is whether the early tests so far have passed.
 static void start_round(batcher *t, const ir_inst *loop, ir_inst **goes_on, ir_inst **loads)
 {
-    ir_builder *b = &t->r.b;
     ir_inst *is_safe = *goes_on;
     IR_EACH(inst, loop->body) {
-        b->where = inst->where;
-        if (inst->op == IR_CHECK || is_exit(inst)) {
-            ir_inst *passes = tw_ir_mapped(&t->r, inst->args[0]);
-            passes = inst->op == IR_CHECK ? passes : tw_ir_unary(b, IR_NOT, passes);
-            is_safe = tw_ir_binary(b, IR_AND, is_safe, passes);
-            if (timing_of(t, loop, inst->args[0]) == EARLY)
-                *goes_on = tw_ir_binary(b, IR_AND, *goes_on, passes);
-        } else if (t->timings[inst->id] != LATE && inst->op == IR_LOAD) {
+        t->r.b.where = inst->where;
+        if (is_early_test(t, t->decided, inst))
+            continue;
+        if (is_early_test(t, loop, inst))
+            *goes_on = and_passes(t, *goes_on, inst);
+        if (!loads && t->timings[inst->id] != EARLY)
+            continue;
+        if (is_test(inst))
+            is_safe = and_passes(t, is_safe, inst);
+        else if (t->timings[inst->id] != LATE && inst->op == IR_LOAD)
             *loads++ = t->r.map[inst->id] = load_if(t, inst, is_safe);
-        } else if (t->timings[inst->id] != LATE && inst->op != IR_GET) {
+        else if (t->timings[inst->id] != LATE && inst->op != IR_GET)
             tw_ir_rewrite_inst(&t->r, inst);
-        }
     }
 }
 
@@ -162,43 +189,69 @@ static void map_variables(batcher *t, const ir_inst *loop, bool is_first)
         t->r.map[get->id] = *value++;
 }
 
-static void batch(batcher *t, const ir_inst *loop, uint32_t rounds)
+// Returns whether all the early tests pass.
+static ir_inst *start_rounds(batcher *t, const ir_inst *loop, uint32_t rounds, ir_inst *(*loads)[MOST_LOADS])
 {
-    ir_inst *loads[MOST_ROUNDS][MOST_LOADS] = {0}, *goes_on = tw_ir_int(&t->r.b, IR_BOOL, true);
-    t->r.map[loop->id] = tw_ir_open(&t->r.b, IR_LOOP, 1);
+    ir_inst *goes_on = tw_ir_int(&t->r.b, IR_BOOL, true);
     for (uint32_t round = 0; round < rounds; round++) {
         map_variables(t, loop, round == 0);
-        start_round(t, loop, &goes_on, loads[round]);
+        start_round(t, loop, &goes_on, loads ? loads[round] : NULL);
     }
-    for (uint32_t round = 0; round < rounds; round++) {
-        ir_inst **load = loads[round];
-        IR_EACH(inst, loop->body)
-            if (inst->op == IR_LOAD && t->timings[inst->id] != LATE)
-                t->loaded[inst->id] = *load++;
-        tw_ir_rewrite_region(&t->r, loop->body);
+    return goes_on;
+}
+
+static void copy_round(batcher *t, const ir_inst *loop, ir_inst *const *loads)
+{
+    IR_EACH(inst, loop->body)
+        if (inst->op == IR_LOAD && t->timings[inst->id] != LATE)
+            t->loaded[inst->id] = loads ? *loads++ : NULL;
+    tw_ir_rewrite_region(&t->r, loop->body);
+}
+
+static void batch(batcher *t, const ir_inst *loop, uint32_t rounds)
+{
+    ir_builder *b = &t->r.b;
+    ir_inst *loads[MOST_ROUNDS][MOST_LOADS] = {0};
+    ir_inst *batches = t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, 1);
+    if (!tw_variance_diverges(t->variances, loop)) {
+        tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, start_rounds(t, loop, rounds, NULL)), batches);
+        t->decided = loop;
     }
-    tw_ir_close(&t->r.b);
+    start_rounds(t, loop, rounds, loads);
+    for (uint32_t round = 0; round < rounds; round++)
+        copy_round(t, loop, loads[round]);
+    tw_ir_close(b);
+    if (t->decided) {
+        t->decided = NULL;
+        t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, 1);
+        copy_round(t, loop, NULL);
+        tw_ir_close(b);
+    }
     t->changed = true;
 }
 
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     batcher *t = (batcher *)r;
+    if (t->loaded[old->id] || is_early_test(t, t->decided, old))
+        return t->loaded[old->id];
     uint32_t rounds = old->op == IR_LOOP ? count_rounds(t, old) : 0;
     if (rounds < 2)
-        return t->loaded[old->id] ? t->loaded[old->id] : tw_ir_copy(r, old);
+        return tw_ir_copy(r, old);
     batch(t, old, rounds);
     return NULL;
 }
 
-ir_function *tw_pass_batch_loads(const tw_pipeline *p)
+ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts)
 {
     const ir_function *old = p->function;
-    batcher t = {0};
+    batcher t = {.parts = parts};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
     t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false});
     t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
     t.loaded = TW_NEW_ARRAY(t.r.arena, ir_inst *, old->inst_count);
+    t.values = TW_NEW_ARRAY(t.r.arena, uint64_t, old->inst_count);
+    t.known = TW_NEW_ARRAY(t.r.arena, bool, old->inst_count);
     tw_ir_rewrite_region(&t.r, &old->body);
     ir_function *result = tw_ir_rewrite_end(&t.r);
     if (t.changed)

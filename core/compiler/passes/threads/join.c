@@ -46,11 +46,6 @@ typedef struct {
 
 // ---- Alignment ----
 
-static unsigned least(unsigned a, unsigned b)
-{
-    return a < b ? a : b;
-}
-
 static unsigned low_zeros(uint64_t bits)
 {
     return (unsigned)__builtin_ctzll(bits | (uint64_t)1 << ALL_ZEROS);
@@ -76,11 +71,11 @@ static unsigned find_zeros(const joiner *j, const ir_inst *inst, const uint8_t *
     case IR_MAX:
     case IR_SEXT:
     case IR_ZEXT:
-    case IR_TRUNC: return least(first, last);
-    case IR_SELECT: return least(zeros_of(j, inst->args[1]), last);
+    case IR_TRUNC: return threads_least(first, last);
+    case IR_SELECT: return threads_least(zeros_of(j, inst->args[1]), last);
     case IR_AND: return first > last ? first : last;
-    case IR_MUL: return least(first + last, ALL_ZEROS);
-    case IR_SHL: return inst->args[1]->op == IR_CONST ? least(first + inst->args[1]->imm % 32, ALL_ZEROS) : first;
+    case IR_MUL: return threads_least(first + last, ALL_ZEROS);
+    case IR_SHL: return inst->args[1]->op == IR_CONST ? threads_least(first + inst->args[1]->imm % 32, ALL_ZEROS) : first;
     default: return 0;
     }
 }
@@ -154,8 +149,7 @@ static void close_cluster(joiner *j, size_t index)
     cluster c = j->open[index];
     j->open[index] = j->open[--j->open_count];
     const tw_object *object = object_of(j, c.first);
-    // The printer aligns all group memory.
-    uint64_t multiples = (object->space == TW_SPACE_SHARED ? 0 : object->align) | THREADS_WIDEST_ACCESS |
+    uint64_t multiples = threads_alignment(object) | THREADS_WIDEST_ACCESS |
                          (uint64_t)c.first->access.scale << zeros_of(j, c.base);
     qsort(c.cells.items, c.cells.count, sizeof(member), by_address);
     for (size_t i = 0, taken; i < c.cells.count; i += taken ? taken : 1) {

@@ -1,11 +1,13 @@
 // Maps items to the threads of a block. With TW_GROUP a block runs a group; without, a tile of the grid. A thread that
 // takes several items runs them as a gang.
+#include "compiler/passes/optimise/optimise.h"
 #include "compiler/passes/threads/threads.h"
 #include "compiler/passes/widen.h"
 
 typedef struct {
     ir_rewriter r;
     const threads_plan *plan;
+    ir_inst *first_local[3], *first_global[3]; // the ids of the thread's first item, the global ones as id_type
     ir_inst *local_ids[3], *global_ids[3], *local_index;
     ir_inst *gang; // or NULL
 } mapper;
@@ -37,15 +39,13 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     }
 }
 
-// The gang's x axis runs along the warp.
-static tw_gang_shape gang_shape(const threads_plan *plan)
+static ir_type id_type(const mapper *m)
 {
-    uint32_t parts = threads_parts(plan), along = plan->splits[plan->along].parts;
-    return (tw_gang_shape){.parts_x = (uint8_t)along, .parts_y = (uint8_t)(parts / along)};
+    return m->r.old->kernel.small_grid ? IR_I32 : IR_I64;
 }
 
-// The local id of a thread's first item. `faster` is the product of the threads along the dimensions that vary faster.
-static ir_inst *first_item(mapper *m, threads_split split, uint32_t faster)
+// `faster` is the product of the threads along the dimensions that vary faster.
+static ir_inst *first_local_id(mapper *m, threads_split split, uint32_t faster)
 {
     ir_builder *b = &m->r.b;
     if (split.threads == 1)
@@ -56,40 +56,38 @@ static ir_inst *first_item(mapper *m, threads_split split, uint32_t faster)
     return tw_ir_binary_int(b, IR_MUL, thread, split.adjacent ? split.parts : 1);
 }
 
-// From a thread's first item to the one at hand.
-static ir_inst *further(mapper *m, int dimension)
-{
-    threads_split split = m->plan->splits[dimension];
-    if (split.parts == 1)
-        return tw_ir_int(&m->r.b, IR_I32, 0);
-    ir_inst *part = tw_ir_leaf(&m->r.b, IR_GANG_ID, dimension != m->plan->along);
-    return tw_ir_binary_int(&m->r.b, IR_MUL, part, split.adjacent ? 1 : split.threads);
-}
-
-static ir_type id_type(const mapper *m)
-{
-    return m->r.old->kernel.small_grid ? IR_I32 : IR_I64;
-}
-
-static void compute_ids(mapper *m)
+static void find_first_item(mapper *m)
 {
     ir_builder *b = &m->r.b;
-    const uint32_t *tile = b->function->kernel.tile;
     uint32_t faster = 1;
     for (int i = 0; i < 3; i++) {
         int d = i < 2 ? i ^ m->plan->along : i;
-        ir_inst *first = first_item(m, m->plan->splits[d], faster), *step = further(m, d);
+        m->first_local[d] = first_local_id(m, m->plan->splits[d], faster);
         faster *= m->plan->splits[d].threads;
-        m->local_ids[d] = tw_ir_binary(b, IR_ADD, first, step);
-        // The step is added last, so that it folds with a kernel's own, and neighbours find that they share loads.
-        ir_type type = id_type(m);
-        ir_inst *id = tw_ir_binary_int(b, IR_MUL, tw_ir_resize(b, type, tw_ir_leaf(b, IR_UNIT_ID, (uint64_t)d)), tile[d]);
-        id = tw_ir_binary(b, IR_ADD, id, tw_ir_resize(b, type, first));
-        m->global_ids[d] = tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, id, tw_ir_resize(b, type, step)));
+        ir_inst *unit = tw_ir_resize(b, id_type(m), tw_ir_leaf(b, IR_UNIT_ID, (uint64_t)d));
+        m->first_global[d] = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, unit, b->function->kernel.tile[d]),
+                                          tw_ir_resize(b, id_type(m), m->first_local[d]));
     }
-    m->local_index = m->gang ? m->local_ids[2] : tw_ir_leaf(b, IR_THREAD_ID, 0);
-    for (int d = 1; m->gang && d >= 0; d--)
-        m->local_index = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, m->local_index, tile[d]), m->local_ids[d]);
+}
+
+// Sets the ids to those of a part of the gang at hand; or with none, to those of the thread's last item.
+static void find_ids(mapper *m)
+{
+    ir_builder *b = &m->r.b;
+    const threads_plan *plan = m->plan;
+    ir_inst *index = tw_ir_int(b, IR_I32, 0);
+    for (int d = 2; d >= 0; d--) {
+        threads_split split = plan->splits[d];
+        ir_inst *part = m->gang && split.parts > 1 ? tw_ir_leaf(b, IR_GANG_ID, d != plan->along)
+                                                   : tw_ir_int(b, IR_I32, split.parts - 1);
+        // It is added last, so that it folds with a kernel's own steps, and neighbours find that they share loads.
+        ir_inst *step = tw_ir_binary_int(b, IR_MUL, part, split.adjacent ? 1 : split.threads);
+        m->local_ids[d] = tw_ir_binary(b, IR_ADD, m->first_local[d], step);
+        m->global_ids[d] =
+            tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, m->first_global[d], tw_ir_resize(b, id_type(m), step)));
+        index = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, index, b->function->kernel.tile[d]), m->local_ids[d]);
+    }
+    m->local_index = m->gang ? index : tw_ir_leaf(b, IR_THREAD_ID, 0);
 }
 
 static ir_inst *is_in_grid(mapper *m)
@@ -97,30 +95,53 @@ static ir_inst *is_in_grid(mapper *m)
     ir_builder *b = &m->r.b;
     ir_inst *inside = tw_ir_int(b, IR_BOOL, true);
     for (int d = 0; d < 3; d++) {
+        if (b->function->kernel.tile[d] == 1)
+            continue;
         ir_inst *id = tw_ir_resize(b, id_type(m), m->global_ids[d]);
-        if (b->function->kernel.tile[d] > 1)
-            inside = tw_ir_binary(b, IR_AND, inside, tw_ir_binary(b, IR_LT, id, tw_ir_resize(b, id_type(m), tw_ir_grid_size(b, d))));
+        ir_inst *size = tw_ir_resize(b, id_type(m), tw_ir_grid_size(b, d));
+        inside = tw_ir_binary(b, IR_AND, inside, tw_ir_binary(b, IR_LT, id, size));
     }
     return inside;
+}
+
+// Runs the kernel for a thread's items, or at the grid's edge for those inside. The gang's x axis runs along the warp.
+static void run_items(mapper *m, bool at_edge)
+{
+    ir_builder *b = &m->r.b;
+    uint32_t parts = threads_parts(m->plan), along = m->plan->splits[m->plan->along].parts;
+    tw_gang_shape shape = {.parts_x = (uint8_t)along, .parts_y = (uint8_t)(parts / along), .compact = at_edge};
+    m->gang = parts > 1 ? tw_ir_open(b, IR_GANG, tw_gang_shape_bits(shape)) : NULL;
+    find_ids(m);
+    if (at_edge)
+        tw_ir_open_if(b, is_in_grid(m));
+    tw_ir_rewrite_region(&m->r, &m->r.old->body);
+    if (at_edge)
+        tw_ir_close(b);
+    if (m->gang)
+        tw_ir_close(b);
 }
 
 static ir_function *map_items(const tw_pipeline *p, const threads_plan *plan)
 {
     mapper m = {.plan = plan};
     ir_builder *b = &m.r.b;
-    tw_ir_rewrite_begin(&m.r, p->context, p->function, threads_folding(p), visit);
+    tw_ir_rewrite_begin(&m.r, p->context, p->function, pipeline_folding(p), visit);
     ir_kernel *kernel = &b->function->kernel;
     for (int d = 0; d < 3; d++)
         kernel->tile[d] = plan->splits[d].threads * plan->splits[d].parts;
     kernel->threads = plan->threads;
     kernel->lanes = 1;
-
-    if (threads_parts(plan) > 1)
-        m.gang = tw_ir_open(b, IR_GANG, tw_gang_shape_bits(gang_shape(plan)));
-    compute_ids(&m);
-    if (!kernel->signature->has_group)
+    find_first_item(&m);
+    if (kernel->signature->has_group || threads_parts(plan) == 1) {
+        run_items(&m, !kernel->signature->has_group);
+    } else {
+        find_ids(&m);
         tw_ir_open_if(b, is_in_grid(&m));
-    tw_ir_rewrite_region(&m.r, &p->function->body);
+        run_items(&m, false);
+        tw_ir_else(b);
+        run_items(&m, true);
+        tw_ir_close(b);
+    }
     return tw_ir_rewrite_end(&m.r);
 }
 
@@ -135,22 +156,29 @@ static void lower_groups(tw_pipeline *p, threads_plan *plan)
                  p->function->kernel.signature->name, plan->threads, target->max_threads);
 }
 
+static void join_accesses(tw_pipeline *p)
+{
+    TW_RUN(p, tw_pass_addresses);
+    if (TW_RUN(p, tw_pass_join_accesses))
+        TW_RUN(p, tw_pass_promote);
+}
+
 void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
 {
     threads_plan plan = tw_threads_choose(p, hints);
-    bool tunes = p->level > 0 && p->target->is_gpu;
-    if (tunes && threads_parts(&plan) == 1 && TW_RUN(p, tw_pass_batch_loads))
+    uint32_t parts = threads_parts(&plan);
+    if (threads_are_tuned(p) && tw_pipeline_take(p, tw_threads_batch_loads(p, parts), "tw_threads_batch_loads"))
         TW_RUN(p, tw_pass_promote);
     TW_RUN(p, tw_pass_lower_checks);
     if (p->function->kernel.signature->has_group)
         lower_groups(p, &plan);
     tw_pipeline_take(p, map_items(p, &plan), "map_items");
-    if (threads_parts(&plan) > 1) {
+    if (parts > 1) {
         tw_tidy(p);
         TW_RUN(p, tw_pass_widen);
     }
     TW_RUN(p, tw_pass_expand_warps);
     tw_tidy(p);
-    if (tunes && TW_RUN(p, tw_pass_join_accesses))
-        TW_RUN(p, tw_pass_promote);
+    if (threads_are_tuned(p))
+        join_accesses(p);
 }

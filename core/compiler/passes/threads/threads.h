@@ -27,8 +27,8 @@ static inline uint32_t threads_parts(const threads_plan *plan)
 // Needs normal form.
 threads_plan tw_threads_choose(const tw_pipeline *p, tw_grid_hints hints);
 
-// Needs normal form, with its checks, and does not leave it.
-tw_pass tw_pass_batch_loads;
+// A pass, for threads that take `parts` items each. Needs normal form, with its checks, and does not leave it.
+ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts);
 
 // Leaves only the warp operations that hardware has: ballots, barriers, shuffles of an IR_I32 by less than 32, and
 // reductions of an IR_I32 if the dialect takes them. Needs THREAD_ID's low bits to be the lane.
@@ -37,12 +37,24 @@ tw_pass tw_pass_expand_warps;
 // Joins a thread's accesses to neighbouring cells into aligned ones of up to 16 bytes. Keeps normal form.
 tw_pass tw_pass_join_accesses;
 
+static inline uint32_t threads_least(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+// What an object's start is a multiple of. The printer aligns all group memory.
+static inline uint64_t threads_alignment(const tw_object *object)
+{
+    return object->space == TW_SPACE_SHARED ? THREADS_WIDEST_ACCESS : object->align;
+}
+
 static inline bool threads_may_alias(const tw_object *a, const tw_object *b)
 {
     return a == b || (a->space == TW_SPACE_GLOBAL && b->space == TW_SPACE_GLOBAL && !a->unaliased && !b->unaliased);
 }
 
-static inline ir_folding threads_folding(const tw_pipeline *p)
+// Whether to spend code on what only a GPU gains from.
+static inline bool threads_are_tuned(const tw_pipeline *p)
 {
-    return p->level ? IR_FOLD_ALL : IR_FOLD_CONSTANTS;
+    return p->level > 0 && p->target->is_gpu;
 }

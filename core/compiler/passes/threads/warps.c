@@ -1,6 +1,7 @@
 // Turns warp operations into those of the hardware; see tw_pass_expand_warps.
 #include "compiler/emit/dialect.h"
 #include "compiler/passes/groups/groups.h"
+#include "compiler/passes/optimise/optimise.h"
 #include "compiler/passes/threads/threads.h"
 
 typedef struct {
@@ -55,5 +56,5 @@ ir_function *tw_pass_expand_warps(const tw_pipeline *p)
     if (!tw_ir_region_has(&p->function->body, IR_WARP_WIDE))
         return NULL;
     expander e = {.has_reduce = p->target->dialect->has_warp_reduce};
-    return tw_ir_rewrite(&e.r, p->context, p->function, threads_folding(p), visit);
+    return tw_ir_rewrite(&e.r, p->context, p->function, pipeline_folding(p), visit);
 }
