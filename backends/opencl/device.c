@@ -103,7 +103,8 @@ static void describe_features(query *q, tw_device_traits *traits)
     target->max_threads = traits->max_group_items;
     target->max_shared_size = traits->max_shared_size;
     target->max_params_size = ask_number(q, CL_DEVICE_MAX_PARAMETER_SIZE);
-    target->is_gpu = !(type & CL_DEVICE_TYPE_CPU);
+    // With this set, a machine without a GPU can test the code that one would get.
+    target->is_gpu = !(type & CL_DEVICE_TYPE_CPU) || getenv("TWILL_OPENCL_AS_GPU");
     target->has_double = traits->has_double;
     target->has_atomics64 = traits->has_atomics64;
 }

@@ -4,6 +4,7 @@
 
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
+#include <stdlib.h>
 
 enum { MAX_TOPICS = 64 };
 
@@ -103,3 +104,10 @@ TEST_BACKEND(reference)
 TEST_BACKEND(cpu)
 TEST_BACKEND(opencl)
 TEST_BACKEND(cuda)
+
+// The code for a GPU differs from that for OpenCL on a CPU, and must be tested on machines that have only the latter.
+Test(opencl_as_gpu, threads)
+{
+    setenv("TWILL_OPENCL_AS_GPU", "1", true);
+    check_topic("opencl", &(topic){"threads"});
+}

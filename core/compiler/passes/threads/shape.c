@@ -58,7 +58,8 @@ static gang_choice choose_gang(const threads_profile *profile, bool has_rows, ui
 {
     uint32_t adjacent = adjacent_parts(profile);
     // Enough for 16 bytes of each view, or as near as is worth it.
-    uint32_t apart = threads_least(power_of_two_within(THREADS_WIDEST_ACCESS / (profile->widest ? profile->widest : 4)), 8);
+    uint32_t apart =
+        threads_least(power_of_two_within(THREADS_WIDEST_ACCESS / (profile->widest ? profile->widest : 4)), 8);
     gang_choice gang = {adjacent > 1 ? adjacent : apart, 1, adjacent > 1};
     if (has_rows && shares_loads(profile))
         gang = (gang_choice){profile->columns_share ? 4 : gang.columns, profile->rows_share ? 4 : 1, gang.adjacent};
@@ -69,12 +70,14 @@ static gang_choice choose_gang(const threads_profile *profile, bool has_rows, ui
     return gang;
 }
 
-static uint32_t choose_threads(const threads_profile *profile, tw_grid_hints hints, uint32_t parts)
+static uint32_t choose_threads(const tw_target *target, const threads_profile *profile, tw_grid_hints hints,
+                               uint32_t parts)
 {
-    if (!hints.large)
+    if (!hints.large || !target->is_gpu)
         return 64;
     // Each thread needs lines of the cache to itself, and those of a block that ends together evict each other least.
-    if (profile->walks_own_memory && profile->has_divergent_loop && profile->registers <= LIGHT_REGISTERS)
+    if (target->has_warps && profile->walks_own_memory && profile->has_divergent_loop &&
+        profile->registers <= LIGHT_REGISTERS)
         return 1024;
     return parts <= 2 && !profile->has_divergent_loop ? 256 : 128;
 }
@@ -92,7 +95,7 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
 {
     bool has_rows = along ? !hints.narrow : hints.has_rows;
     gang_choice gang = choose_gang(profile, has_rows, most_parts(p, profile, hints));
-    uint32_t threads = p->target->is_gpu ? choose_threads(profile, hints, gang.columns * gang.rows) : 256;
+    uint32_t threads = choose_threads(p->target, profile, hints, gang.columns * gang.rows);
     threads = power_of_two_within(threads_least(threads, p->target->max_threads));
     uint32_t width = has_rows ? choose_width(profile, gang) : threads;
     if (hints.narrow && !along)
@@ -133,7 +136,8 @@ static threads_plan fit_group(const tw_pipeline *p, const threads_profile *profi
     } else {
         // A multiprocessor holds only so many blocks, so each keeps two warps.
         most = threads_least(threads_least(most, 4), power_of_two_within(warps / 2));
-        split_dimension(&plan.splits[slowest], most, slowest == 0 && !profile->has_warps && adjacent_parts(profile) >= most);
+        split_dimension(&plan.splits[slowest], most,
+                        slowest == 0 && !profile->has_warps && adjacent_parts(profile) >= most);
     }
     return plan;
 }
