@@ -85,7 +85,8 @@ static void find_ids(mapper *m)
         m->local_ids[d] = tw_ir_binary(b, IR_ADD, m->first_local[d], step);
         m->global_ids[d] =
             tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, m->first_global[d], tw_ir_resize(b, id_type(m), step)));
-        index = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, index, b->function->kernel.tile[d]), m->local_ids[d]);
+        index =
+            tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, index, b->function->kernel.tile[d]), m->local_ids[d]);
     }
     m->local_index = m->gang ? index : tw_ir_leaf(b, IR_THREAD_ID, 0);
 }
@@ -109,7 +110,10 @@ static void run_items(mapper *m, bool at_edge)
 {
     ir_builder *b = &m->r.b;
     uint32_t parts = threads_parts(m->plan), along = m->plan->splits[m->plan->along].parts;
-    tw_gang_shape shape = {.parts_x = (uint8_t)along, .parts_y = (uint8_t)(parts / along), .compact = at_edge};
+    tw_gang_shape shape = {.parts_x = (uint8_t)along,
+                           .parts_y = (uint8_t)(parts / along),
+                           .compact = at_edge,
+                           .turned = m->plan->along == 1};
     m->gang = parts > 1 ? tw_ir_open(b, IR_GANG, tw_gang_shape_bits(shape)) : NULL;
     find_ids(m);
     if (at_edge)
@@ -150,7 +154,8 @@ static void lower_groups(tw_pipeline *p, threads_plan *plan)
 {
     const tw_target *target = p->target;
     uint32_t parts = threads_parts(plan);
-    plan->threads = tw_lower_groups(p, (tw_group_lowering){target->has_warps, target->exits_arrive && parts == 1}) / parts;
+    plan->threads =
+        tw_lower_groups(p, (tw_group_lowering){target->has_warps, target->exits_arrive && parts == 1}) / parts;
     if (plan->threads > target->max_threads)
         tw_raise(p->context, TW_PROBLEM_UNSUPPORTED, "kernel '%s' needs groups of %u items, and the device takes %u",
                  p->function->kernel.signature->name, plan->threads, target->max_threads);

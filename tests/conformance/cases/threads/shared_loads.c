@@ -3,14 +3,17 @@
 // like: -O0
 // run: smooth --grid 387,342 in=random:342x387 out=zeros:342x387
 // like: -O0
-// run: across --grid 401,333 in=random:401x333 out=zeros:401x333
+// run: across --grid 401,333 in=iota:401x333 stray=-5 out=zeros:401x333
 // like: -O0
+// run: across --grid 401,333 in=iota:401x333 stray=667 out=zeros:401x333
+// fault: assertion | @across | item (2,1,0)
 // run: product --grid 404,331 a=random:331x12 b=random:12x404 c=zeros:331x404
 // like: -O0
 // run: tiled --grid 528,256 a=random:256x16 b=random:16x528 c=zeros:256x528
 // like: -O0
 // run: ranks --grid 131100 in=random:131100 out=zeros:131100
 // like: -O0
+#include <assert.h>
 #include <twill/kernel.h>
 
 TW_KERNEL void smooth(int height, int width, const int in[height][width], int out[height][width])
@@ -21,9 +24,11 @@ TW_KERNEL void smooth(int height, int width, const int in[height][width], int ou
 }
 
 // Memory runs along the grid's y.
-TW_KERNEL void across(int rows, int columns, const int in[rows][columns], int out[rows][columns])
+TW_KERNEL void across(int rows, int columns, const int in[rows][columns], int stray, int out[rows][columns])
 {
-    out[tw_global_id(0)][tw_global_id(1)] = in[tw_global_id(0)][tw_global_id(1)] ^ (int)tw_global_id(0);
+    int64_t x = tw_global_id(0), y = tw_global_id(1);
+    assert(in[x][y] != stray && in[x][y] != stray - 332); // @across
+    out[x][y] = in[x][y] ^ (int)x;
 }
 
 TW_KERNEL void product(int n, int k, int m, const float a[n][k], const float b[k][m], float c[n][m])
