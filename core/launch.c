@@ -27,7 +27,7 @@ static bool is_empty(tw_grid grid)
 // `size` is at least 1.
 static int64_t pieces(int64_t size, uint32_t piece)
 {
-    return size <= piece ? 1 : piece == 1 ? size : (size - 1) / piece + 1;
+    return size <= piece ? 1 : piece <= 1 ? size : (size - 1) / piece + 1;
 }
 
 static tw_status refuse_grid(const launch *l, const char *reason)
@@ -39,6 +39,7 @@ static tw_status refuse_grid(const launch *l, const char *reason)
 
 static tw_status pack(launch *l)
 {
+    l->packed->strided = 0;
     if (l->kernel->program->accel != l->stream->accel)
         return tw_fail(TW_ERR_ARGUMENT, "kernel '%s' belongs to another accelerator (%s) than the stream (%s)",
                        l->kernel->signature->name, l->kernel->program->accel->info.selector,

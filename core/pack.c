@@ -236,7 +236,6 @@ tw_status tw_pack_arguments(tw_stream *stream, const tw_signature *kernel, const
     p.packed = packed;
     p.view_count = 0;
     p.any_wrapped = false;
-    packed->strided = 0;
     memset(packed->block, 0, kernel->args_size);
     for (size_t i = 0; i < kernel->param_count; i++) {
         packed->views[i] = NULL;

@@ -6,7 +6,7 @@
 typedef struct {
     _Alignas(TW_BLOCK_ALIGNMENT) char block[TW_ABI_MAX_ARGS_SIZE];
     const tw_memory *views[TW_MAX_ARGS]; // see tw_dispatch
-    uint32_t strided;                    // a bit for each view that is not dense
+    uint32_t strided;                    // starts from 0, and gets a bit for each view that is not dense
 } tw_packed;
 
 // Packs all but the header, which it zeroes. The stream is locked, has room for a hold of each view, and gets them.

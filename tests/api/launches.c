@@ -32,10 +32,29 @@ static void check_scalars(device *d, tw_program *program)
     tw_release(optional);
 }
 
+static void check_unusual_types(device *d, tw_program *program)
+{
+    tw_buffer *buffers[] = {tw_buffer_new(d->accel, int, 6),          tw_buffer_new(d->accel, enum shade, 2),
+                            tw_buffer_new(d->accel, struct tight, 3), tw_buffer_new(d->accel, struct aligned, 2),
+                            tw_buffer_new(d->accel, int64_t, 2),      tw_buffer_new(d->accel, char, 2)};
+    tw_view tights = tw_view_step(buffers[2], 0, -2);
+    OK(tw_fill(d->q, buffers[1], DARK));
+    OK(tw_fill(d->q, tights, (struct tight){1, 2}));
+    OK(tw_fill(d->q, buffers[3], (struct aligned){4}));
+    OK(tw_fill(d->q, buffers[4], 5));
+    OK(tw_write(d->q, buffers[5], "a\xfa", 2));
+    OK(tw_launch(d->q, tw_program_kernel(program, "unusual"), TW_GRID(1), buffers[0], buffers[1], tights,
+                 TW_STRUCT((struct aligned){3}), buffers[3], buffers[4], buffers[5]));
+    HOLDS(d->q, buffers[0], DARK, 2, 3, 4, 5, -6);
+    for (size_t i = 0; i < LENGTH(buffers); i++)
+        tw_release(buffers[i]);
+}
+
 DEVICE_TEST(launches, pass_every_kind_of_argument)
 {
     tw_program *program = load(d->accel, "parameters.c", NULL);
     check_scalars(d, program);
+    check_unusual_types(d, program);
     tw_buffer *out = tw_buffer_new(d->accel, int32_t, 7), *table = tw_buffer_new(d->accel, int32_t, 3, 2);
     OK(tw_launch(d->q, tw_program_kernel(program, "thirty_two"), TW_GRID(1), 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0,
                  0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 99, out));

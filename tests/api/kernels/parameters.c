@@ -57,3 +57,11 @@ TW_KERNEL void ratio(int parts, int32_t values[12 / parts])
 {
     values[0] = parts;
 }
+
+TW_KERNEL void unusual(int32_t *out, const enum shade *shades, const struct tight *tights, struct aligned one,
+                       const struct aligned *many, const long long *longs, const char *text)
+{
+    int32_t values[] = {shades[1], tights[1].value, one.value, many[1].value, (int32_t)longs[1], text[1]};
+    for (int i = 0; i < 6; i++)
+        out[i] = values[i];
+}

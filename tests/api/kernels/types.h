@@ -13,4 +13,13 @@ struct padded {
     double weight;
 };
 
+struct aligned {
+    _Alignas(64) int32_t value;
+};
+
+struct __attribute__((packed)) tight {
+    char tag;
+    int32_t value;
+};
+
 enum shade { LIGHT, DARK = 7 };
