@@ -10,9 +10,10 @@ static int width_of(const ir_inst *x)
     return x->type == IR_I64 ? 64 : 32;
 }
 
+// Of 2 or more.
 static int ceiling_log2(uint64_t x)
 {
-    return x > 1 ? 64 - __builtin_clzll(x - 1) : 0;
+    return 64 - __builtin_clzll(x - 1);
 }
 
 // A small dividend needs only the low half of a product. Returns NULL if it is not small enough.

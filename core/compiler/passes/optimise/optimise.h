@@ -8,20 +8,18 @@
 // Edits a function in any form: takes out the values, variables, constructs and stores that no effect depends on.
 void tw_remove_dead(ir_function *function);
 
-// Needs nothing.
-tw_pass tw_pass_straighten;
-tw_pass tw_pass_flatten;
-// Needs nothing, and keeps normal form where no access has several objects. The passes below need its result.
-tw_pass tw_pass_resolve_objects;
+tw_pass tw_pass_straighten; // straighten.c; needs nothing
+tw_pass tw_pass_flatten;    // flatten.c
+tw_pass tw_pass_narrow;     // narrow.c
+tw_pass tw_pass_divide;     // divide.c
 
-tw_pass tw_pass_unroll;
-tw_pass tw_pass_split_objects;
-tw_pass tw_pass_forward;
-tw_pass tw_pass_join_stores;
-tw_pass tw_pass_hoist;
-tw_pass tw_pass_addresses;
-tw_pass tw_pass_narrow;
-tw_pass tw_pass_divide;
+tw_pass tw_pass_resolve_objects; // objects.c; needs nothing, and those below need its result
+tw_pass tw_pass_unroll;          // unroll.c
+tw_pass tw_pass_split_objects;   // scalars.c
+tw_pass tw_pass_forward;         // forward.c
+tw_pass tw_pass_join_stores;     // stores.c
+tw_pass tw_pass_hoist;           // hoist.c
+tw_pass tw_pass_addresses;       // address.c
 
 // What it costs to run an instruction where it is not needed, in simple instructions; or more than the most that a
 // branch is worth, if that must not be done.

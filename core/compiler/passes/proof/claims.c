@@ -125,7 +125,7 @@ static ir_inst *emit_claimed(ir_builder *b, const ir_inst *model, uint8_t claims
 static ir_inst *apply_widths(ir_rewriter *r, const ir_inst *old, uint8_t claims)
 {
     ir_builder *b = &r->b;
-    ir_inst *args[2], model = *old;
+    ir_inst *args[2] = {NULL}, model = *old;
     model.args = args;
     ir_op extension = IR_OP_COUNT;
     bool lacks_sign = claims & (TW_CLAIM_NOT_NEGATIVE | TW_CLAIM_FITS_UNSIGNED);

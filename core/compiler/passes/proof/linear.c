@@ -33,7 +33,7 @@ static tw_wide absolute(tw_wide x)
 // Rounds down. The divisor is positive.
 static tw_wide divide_down(tw_wide x, int64_t divisor)
 {
-    return divisor == 1 ? x : x / divisor - (x % divisor < 0);
+    return divisor <= 1 ? x : x / divisor - (x % divisor < 0);
 }
 
 static int64_t common_divisor(int64_t a, int64_t b)
