@@ -131,10 +131,24 @@ tw_status tw_opencl_copy(tw_queue *queue, const tw_memory *to, size_t to_offset,
     return submit(queue, error, "copy between buffers");
 }
 
+// NVIDIA's fill counts in 31 bits, and past them it writes out of bounds. So it sees a large buffer by windows.
 tw_status tw_opencl_fill(tw_queue *queue, const tw_memory *to, size_t offset, size_t size, const void *pattern,
                          size_t pattern_size)
 {
-    cl_int error = tw_cl.clEnqueueFillBuffer((cl_command_queue)queue, to->handle, pattern, pattern_size, offset, size,
-                                             0, NULL, NULL);
+    const size_t window_size = (size_t)1 << 30;
+    cl_int error = CL_SUCCESS;
+    for (size_t end = offset + size; offset < end && !error;) {
+        size_t start = offset / window_size * window_size;
+        cl_buffer_region region = {start, end - start < window_size ? end - start : window_size};
+        cl_mem window =
+            start ? tw_cl.clCreateSubBuffer(to->handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &error) : to->handle;
+        if (error)
+            break;
+        error = tw_cl.clEnqueueFillBuffer((cl_command_queue)queue, window, pattern, pattern_size, offset - start,
+                                          start + region.size - offset, 0, NULL, NULL);
+        if (start)
+            tw_cl.clReleaseMemObject(window); // the driver keeps it until the fill has run
+        offset = start + region.size;
+    }
     return submit(queue, error, "fill a buffer");
 }
