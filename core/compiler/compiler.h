@@ -169,7 +169,7 @@ const tw_plan_info *tw_plan_describe(const tw_plan *plan);
 void tw_plan_prove(tw_plan *plan, const void *args, uint64_t *facts);
 
 // Facts that well-formed launches are likely to have, for code that is compiled before any launch is known.
-// Call with `index` from 0 until it returns false. The first is the boldest, and the last is the empty set.
+// Call with `index` from 0 until it returns false. The first is the most usual, and the last is the empty set.
 bool tw_plan_likely_facts(const tw_plan *plan, size_t index, uint64_t *facts);
 
 // ---- Code: one plan under some facts, for one target ----

@@ -234,12 +234,14 @@ bool tw_prover_likely(const tw_prover *prover, size_t index, uint64_t *facts)
     enum {
         USUAL_VIEW = TW_VIEW_DENSE | TW_VIEW_PACKED | TW_VIEW_SMALL,
         LARGE_GRID = TW_FACT_SMALL_GRID | TW_FACT_LARGE | TW_FACT_HAS_ROWS,
+        HUGE_GRID = LARGE_GRID | TW_FACT_HUGE,
     };
     static const struct {
         unsigned grid, view;
         bool ranges, guards;
     } guesses[] = {
         {LARGE_GRID, USUAL_VIEW | TW_VIEW_UNALIASED | TW_VIEW_ALIGNED, true, true}, // round sizes
+        {HUGE_GRID, USUAL_VIEW | TW_VIEW_UNALIASED | TW_VIEW_ALIGNED, true, true},  // enough to fill a GPU
         {LARGE_GRID, USUAL_VIEW | TW_VIEW_UNALIASED, true, false},                  // odd sizes
         {TW_FACT_SMALL_GRID, USUAL_VIEW, true, false},                              // few items, or in place
         {TW_FACT_SMALL_GRID, USUAL_VIEW, false, false},                             // checks that must stay
