@@ -14,7 +14,7 @@ static uint32_t weigh(const ir_function *function)
         else if (inst->op == IR_MATH)
             size += LOOPS_MATH_SIZE;
         else if (inst->op == IR_VLOAD || inst->op == IR_VSTORE)
-            size += inst->arg_count > (inst->op == IR_VLOAD ? 2 : 3) ? 8 : 1;
+            size += inst->arg_count > (inst->op == IR_VLOAD ? 2 : 3) ? (tw_ir_cell_size(inst->access.cell) == 8 ? 20 : 10) : 1;
         else if (inst->op != IR_GET && inst->op != IR_SET)
             size += inst->vector && ir_is_wide(inst->type) ? 2 : 1;
     }
