@@ -213,11 +213,11 @@ TW_DEFINE_NARROW_STORE(tw_vstore_u16, u16)
 #define TW_EACH_BIT(lane, bits) \
     for (u32 tw_left = (bits), lane; tw_left && (lane = __builtin_ctz(tw_left), 1); tw_left &= tw_left - 1)
 
-// Most masked accesses have every lane on.
+// A load that stays within the page of an active lane's cell cannot fault.
 #define TW_DEFINE_MASKED_LOAD(name, type, mask, bits, cell, whole) \
     TW_FUNCTION type name(const void *p, mask m) \
     { \
-        if (TW_USUALLY(bits(m) == (1u << sizeof m / sizeof m[0]) - 1)) \
+        if (TW_USUALLY(bits(m) && (u64)p % 4096 <= 4096 - sizeof m / sizeof m[0] * sizeof(cell))) \
             return whole(p); \
         type a = {0}; \
         TW_EACH_BIT(l, bits(m)) \

@@ -134,6 +134,11 @@ static const char *extreme(tw_printer *p, const ir_inst *inst, const char *const
 static const char *selection(tw_printer *p, const ir_inst *inst, const char *const *x)
 {
     const char *type = tw_ir_type_name(inst->type);
+    // `a < b ? a : b` is what the processors' own minimum means.
+    const ir_inst *test = inst->args[0];
+    for (int least = 0; test->op == IR_LT && ir_is_float(inst->type) && least < 2; least++)
+        if (test->args[!least] == inst->args[1] && test->args[least] == inst->args[2])
+            return tw_arena_format(p->arena, "tw_vquick_%s_%s(%s, %s)", least ? "min" : "max", type, x[1], x[2]);
     if (inst->type != IR_BOOL && is_zero(inst->args[2]))
         return tw_arena_format(p->arena, "tw_vkeep_%s(%s, %s)", type, x[0], x[1]);
     return tw_arena_format(p->arena, "tw_vselect_%s(%s)", type, joined(p, x, 3));

@@ -1,4 +1,4 @@
-// Loads and stores of vectors, and gathers and scatters. A lane that is masked off touches no memory.
+// Loads and stores of vectors, and gathers and scatters. A lane that is masked off stores nothing, and cannot fault.
 #include "compiler/emit/vector.h"
 
 // NULL if every lane takes part.

@@ -176,7 +176,7 @@ enum {
     X(INSERT, insert, 3, IR_PURE) \
     /* (a, b): lane l is lane pattern[l] of a's lanes followed by b's. Not for masks. */ \
     X(PERMUTE, permute, 2, IR_PURE) \
-    /* Like LOAD and STORE, with a mask last unless all lanes take part. The others touch no memory, and load any */ \
+    /* Like LOAD and STORE, with a mask last unless all lanes take part. The others store nothing, and load any */ \
     /* value. VLOAD and VSTORE take the scalar index of lane 0, and the lanes' cells lie one after another. GATHER */ \
     /* and SCATTER take a vector of indices. */ \
     X(VLOAD, vload, IR_ANY_COUNT, IR_READS) \

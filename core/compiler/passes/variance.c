@@ -4,7 +4,13 @@
 
 #include "compiler/passes/widen.h"
 
-enum { ALL_AXES = TW_AXES_IN_GANG | TW_AXIS_GANGS, ALL_ZEROS = 64, LONGEST_STRIDE = 1 << 20, CLOSE_CELLS = 4 };
+enum {
+    ALL_AXES = TW_AXES_IN_GANG | TW_AXIS_GANGS,
+    ALL_ZEROS = 64,
+    LONGEST_STRIDE = 1 << 20,
+    CLOSE_CELLS = 4,
+    DEEPEST_INDEX = 16
+};
 
 typedef struct {
     tw_variance variance;
@@ -14,7 +20,7 @@ typedef struct {
 
 typedef struct {
     tw_variance variance; // of a construct, only `axes`: those along which items part ways in it
-    bool leaks;
+    bool leaks, feeds_index, foreseeable, assumed;
 } inst_state;
 
 struct tw_variances {
@@ -22,7 +28,8 @@ struct tw_variances {
     const tw_gang_layout *layout;
     inst_state *insts;
     variable_state *variables;
-    uint32_t width, height; // of the gang being walked
+    const ir_inst *assuming; // the latest GANG_IS_REGULAR
+    uint32_t width, height;  // of the gang being walked
     bool changed;
 };
 
@@ -236,6 +243,58 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
     }
 }
 
+// Whether a value that is likely to have its stride will have it in nearly all gangs, and its row's ends can tell.
+static bool is_safe_bet(const tw_variances *v, const ir_inst *inst)
+{
+    const inst_state *state = &v->insts[inst->id];
+    const ir_inst *const *args = (const ir_inst *const *)inst->args;
+    bool selects = inst->op == IR_SELECT;
+    for (unsigned i = selects; i < inst->arg_count; i++)
+        if (tw_variance_of(v, args[i]).kind != TW_STRIDE_EXACT)
+            return false;
+    if (selects) {
+        if (!ir_is(args[0], IR_COMPARES))
+            return false;
+        tw_variance left = tw_variance_of(v, args[0]->args[0]), right = tw_variance_of(v, args[0]->args[1]);
+        if (left.kind != TW_STRIDE_EXACT || right.kind != TW_STRIDE_EXACT || !left.stride == !right.stride)
+            return false;
+    }
+    if (selects || (inst->op >= IR_MIN && inst->op <= IR_UMAX))
+        return state->feeds_index && state->variance.stride;
+    // A constant divisor or mask may well be so small that it breaks every row.
+    bool divides = (inst->op >= IR_DIV && inst->op <= IR_UREM) || (inst->op == IR_AND && state->feeds_index);
+    bool is_long = divides && (args[1]->op != IR_CONST || args[1]->imm >= 8 * v->width - 1);
+    return inst->op == IR_SEXT || (is_long && tw_variance_of(v, args[0]).stride == 1);
+}
+
+static void note_value(tw_variances *v, const ir_inst *inst)
+{
+    inst_state *state = &v->insts[inst->id];
+    state->variance = settle(value_variance(v, inst), inst->type);
+    v->assuming = inst->op == IR_GANG_IS_REGULAR ? inst : v->assuming;
+    if (!v->assuming || !tw_ir_region_within(inst->region, v->assuming->region)) {
+        state->foreseeable = true;
+        return;
+    }
+    state->foreseeable = ir_is(inst, IR_PURE) || inst->op == IR_GANG_ID;
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        state->foreseeable &= ir_is(inst->args[i], IR_LEAF) || v->insts[inst->args[i]->id].foreseeable;
+    state->assumed = state->foreseeable && state->variance.kind == TW_STRIDE_LIKELY && is_safe_bet(v, inst);
+    if (state->assumed) {
+        state->variance.kind = TW_STRIDE_EXACT;
+        state->variance = settle(state->variance, inst->type);
+    }
+}
+
+static void note_feeds_index(tw_variances *v, const ir_inst *value, int depth)
+{
+    if (!ir_is(value, IR_ARITH) || v->insts[value->id].feeds_index || depth == DEEPEST_INDEX)
+        return;
+    v->insts[value->id].feeds_index = true;
+    for (unsigned i = 0; i < value->arg_count; i++)
+        note_feeds_index(v, value->args[i], depth + 1);
+}
+
 // A gang runs under one set of masks, so parting along either of its axes counts as both.
 static void part_ways(tw_variances *v, const ir_inst *construct, uint8_t axes)
 {
@@ -295,7 +354,7 @@ static void walk(tw_variances *v)
         } else if (inst->op == IR_SET) {
             note_set(v, inst);
         } else if (inst->type != IR_VOID) {
-            v->insts[inst->id].variance = settle(value_variance(v, inst), inst->type);
+            note_value(v, inst);
         }
     }
 }
@@ -309,11 +368,15 @@ const tw_variances *tw_variance_analyse(tw_arena *arena, const ir_function *func
                         .variables = TW_NEW_ARRAY(arena, variable_state, function->variables.count),
                         .width = layout ? layout->width : 1,
                         .changed = true};
-    IR_WALK(inst, &function->body)
+    IR_WALK(inst, &function->body) {
         if (inst->op == IR_GET)
             v->variables[inst->imm].get = inst;
+        if (ir_is(inst, IR_READS | IR_WRITES))
+            note_feeds_index(v, inst->args[1], 0);
+    }
     while (v->changed) {
         v->changed = false;
+        v->assuming = NULL;
         walk(v);
     }
     return v;
@@ -327,6 +390,16 @@ tw_variance tw_variance_of_variable(const tw_variances *v, uint64_t variable)
 bool tw_variance_is_read(const tw_variances *v, uint64_t variable)
 {
     return v->variables[variable].get != NULL;
+}
+
+bool tw_variance_is_foreseeable(const tw_variances *v, const ir_inst *value)
+{
+    return v->insts[value->id].foreseeable;
+}
+
+bool tw_variance_is_assumed(const tw_variances *v, const ir_inst *value)
+{
+    return v->insts[value->id].assumed;
 }
 
 bool tw_variance_diverges(const tw_variances *v, const ir_inst *construct)

@@ -42,6 +42,11 @@ tw_variance tw_variance_of(const tw_variances *variances, const ir_inst *value);
 tw_variance tw_variance_of_variable(const tw_variances *variances, uint64_t variable);
 bool tw_variance_is_read(const tw_variances *variances, uint64_t variable);
 
+// In a gang that has a GANG_IS_REGULAR: whether a value follows from ids and from what lies outside the gang; and
+// whether it is one whose likely stride is taken to be exact, which GANG_IS_REGULAR must then test.
+bool tw_variance_is_foreseeable(const tw_variances *variances, const ir_inst *value);
+bool tw_variance_is_assumed(const tw_variances *variances, const ir_inst *value);
+
 // Whether items of one gang may take different sides of an IF, or different ways out of a BLOCK, LOOP or GANG.
 bool tw_variance_diverges(const tw_variances *variances, const ir_inst *construct);
 // Whether some items of a gang may break out of the construct to one around it, while others stay.

@@ -37,5 +37,6 @@ static inline tw_gang_shape tw_gang_shape_of(const ir_inst *gang)
 
 // Needs normal form and no CHECK. Leaves no GANG and no normal form: run tw_tidy next.
 // Values that all items share stay scalar, consecutive accesses become vector accesses, and divergent control flow runs
-// under masks. An item that is masked off touches no memory, and a shared access happens only if some item is active.
+// under masks. An item that is masked off stores nothing and reads nothing that could fault, and a shared access
+// happens only if some item is active.
 tw_pass tw_pass_widen;

@@ -60,6 +60,11 @@ typedef struct {
 loops_range tw_loops_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step);
 void tw_loops_close_range(ir_builder *b, loops_range range);
 
+// ---- tally.c ----
+
+// Needs a thread's code before it is widened.
+tw_pass tw_loops_tally;
+
 // ---- tile.c and cut.c: the whole of a thread's code, for a kernel without a group and for one with ----
 
 ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan);

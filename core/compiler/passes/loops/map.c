@@ -14,7 +14,9 @@ static uint32_t weigh(const ir_function *function)
         else if (inst->op == IR_MATH)
             size += LOOPS_MATH_SIZE;
         else if (inst->op == IR_VLOAD || inst->op == IR_VSTORE)
-            size += inst->arg_count > (inst->op == IR_VLOAD ? 2 : 3) ? (tw_ir_cell_size(inst->access.cell) == 8 ? 20 : 10) : 1;
+            size += inst->arg_count > (inst->op == IR_VLOAD ? 2 : 3)
+                        ? (tw_ir_cell_size(inst->access.cell) == 8 ? 20 : 10)
+                        : 1;
         else if (inst->op != IR_GET && inst->op != IR_SET)
             size += inst->vector && ir_is_wide(inst->type) ? 2 : 1;
     }
@@ -34,6 +36,8 @@ static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits l
         TW_RUN(p, tw_pass_lower_checks);
         tw_pipeline_take(p, tw_loops_tile(p, &plan), "tw_loops_tile");
     }
+    if (hints.large)
+        TW_RUN(p, tw_loops_tally);
     tw_tidy(p);
     if (plan.lanes > 1) {
         TW_RUN(p, tw_pass_widen);

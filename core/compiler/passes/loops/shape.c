@@ -7,6 +7,8 @@
 enum {
     ROUNDS = 16, // that a loop is taken to make
     DEEPEST_LOOP = 3,
+    FLOAT_LATENCY = 6,
+    CACHE_LINE_ITEMS = 16,
     TRIAL_ROWS = 4,
 };
 
@@ -14,6 +16,7 @@ enum {
 typedef struct {
     uint64_t part_cost, item_cost; // in vectors, and an item at a time
     bool has_loop, has_divergent_loop, has_warps;
+    bool crosses;        // its items reach for cells that lie far apart
     bool packs;          // it stores narrow cells side by side
     uint32_t carried;    // registers that a part carries around its most deeply nested loop
     uint32_t carried_at; // that loop's depth
@@ -69,6 +72,9 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
     uint32_t cost = is_vector ? cost_of(inst) : 0;
     if (ir_is(inst, IR_READS | IR_WRITES)) {
         cost = access_cost(p, inst, at.masked);
+        profile->crosses |= cost >= 2 * p->lanes;
+        // Stores that are far apart also keep more cache lines busy.
+        cost += inst->op == IR_STORE && cost >= 2 * p->lanes ? p->lanes : 0;
         profile->packs |= inst->op == IR_STORE && tw_variance_packs(p->variances, inst);
         uint8_t axes = tw_variance_of(p->variances, inst->args[1]).axes & TW_AXES_IN_GANG;
         profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
@@ -92,6 +98,14 @@ static void profile_loop(profiler *p, const ir_inst *loop, uint32_t depth)
         profile->carried = carried, profile->carried_at = depth;
 }
 
+static bool carries_float(const ir_inst *loop)
+{
+    for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next)
+        if (ir_is_float(get->type))
+            return true;
+    return false;
+}
+
 static void profile_region(profiler *p, const ir_region *region, setting at)
 {
     IR_EACH(inst, region) {
@@ -104,6 +118,8 @@ static void profile_region(profiler *p, const ir_region *region, setting at)
         if (inst->op == IR_LOOP) {
             profile_loop(p, inst, ++inside.depth);
             inside.rounds *= at.depth < DEEPEST_LOOP ? ROUNDS : 1;
+            // One item at a time, a sum waits for its own last round.
+            p->profile.item_cost += carries_float(inst) && !diverges ? inside.rounds * FLOAT_LATENCY : 0;
             inside.gang_rounds *= at.depth >= DEEPEST_LOOP ? 1 : diverges ? ROUNDS * 3 / 2 : ROUNDS;
         }
         profile_region(p, inst->body, inside);
@@ -189,6 +205,11 @@ static void fit_grid(loops_plan *plan, const tw_pipeline *p, const profile *prof
     } else if (has_rows && profile->has_divergent_loop) {
         // Items that are near each other tend to make the same number of rounds.
         set_parts(plan, 1, parts);
+    } else if (has_rows && profile->crosses && !profile->has_loop) {
+        // As in a transposition, the next rows may well want the rest of the same cache lines.
+        set_parts(plan, smaller(parts, CACHE_LINE_ITEMS / plan->lanes), 1);
+        plan->gangs_y = 2 * CACHE_LINE_ITEMS;
+        return;
     } else {
         set_parts(plan, parts, 1);
     }
@@ -205,7 +226,7 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limi
     profile chosen = profile_with(p, 0);
     if (in_gangs && !has_group && hints.has_rows) {
         profile turned = profile_with(p, 1);
-        if (hints.narrow || 4 * turned.part_cost < 3 * chosen.part_cost) {
+        if (hints.narrow || 5 * turned.part_cost < 4 * chosen.part_cost) {
             chosen = turned;
             plan.layout = (tw_gang_layout){.x_dimension = 1, .y_dimension = 0};
         }

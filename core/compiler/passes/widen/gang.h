@@ -36,7 +36,6 @@ typedef struct {
     gang_construct **constructs; // by old id
     bool *is_used;               // by old id
     uint8_t *guess_depths;       // by old id: not 0 if guess.c can test its stride; then its parts are made where used
-    bool *is_assumed;            // by old id: an index whose guess has held since the gang began
     bool *is_read;               // by object
     uint32_t lanes;
     bool on_cpu;       // vector accesses need no alignment, and few threads compete for an atomic
@@ -101,8 +100,9 @@ typedef struct {
 // Returns whether a pure instruction's stride can be tested, and notes that in guess_depths.
 bool tw_gang_note_guess(gang *g, const ir_inst *old);
 gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row);
-// GANG_IS_REGULAR: tests the guesses that follow from ids and arguments alone, and assumes them from then on.
-void tw_gang_assume_guesses(gang *g, const ir_inst *old);
+// Of a value whose stride is assumed: the first item of a row.
+ir_inst *tw_gang_assumed_base(gang *g, const ir_inst *old, uint32_t row);
+void tw_gang_test_assumptions(gang *g, const ir_inst *old); // GANG_IS_REGULAR
 
 // ---- masks.c ----
 

@@ -74,13 +74,9 @@ static void require_ends(gang *g, const ir_inst *old, gang_guess *guess, ir_inst
     require(g, guess, tw_ir_binary(b, IR_EQ, tw_gang_emit(g, old, lasts, false), expected));
 }
 
-gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row)
+static gang_guess guess_from_operands(gang *g, const ir_inst *old, uint32_t row)
 {
     gang_guess guess = {.holds = tw_ir_int(&g->r.b, IR_BOOL, true)};
-    if (!g->guess_depths[old->id]) {
-        guess.first = tw_gang_base(g, old, row);
-        return guess;
-    }
     if (old->op == IR_SELECT) {
         guess = tw_gang_guess(g, old->args[usual_side(g, old) ? 1 : 2], row);
         require(g, &guess, tw_gang_surely(g, old->args[0], usual_side(g, old)));
@@ -98,42 +94,29 @@ gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row)
     return guess;
 }
 
-// A pure value that follows from ids and from what lies outside the gang, and whose guess fails only now and then.
-static bool is_foreseeable(gang *g, const ir_inst *old, const bool *foreseeable, const ir_region *body)
+gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row)
 {
-    if (!ir_is(old, IR_PURE) && old->op != IR_GANG_ID)
-        return false;
-    for (unsigned i = 0; i < old->arg_count; i++) {
-        const ir_inst *arg = old->args[i];
-        if (!foreseeable[arg->id] && arg->region && tw_ir_region_within(arg->region, body))
-            return false;
-    }
-    tw_variance variance = gang_variance(g, old);
-    if (variance.kind != TW_STRIDE_LIKELY)
-        return variance.kind == TW_STRIDE_EXACT || old->type == IR_BOOL;
-    // Dividing by a constant, or keeping its low bits, may well break every row.
-    bool clamps = old->op == IR_SELECT || (old->op >= IR_MIN && old->op <= IR_UMAX);
-    return clamps || is_linear(g, old) || old->args[old->arg_count - 1]->op != IR_CONST;
+    if (g->guess_depths[old->id])
+        return guess_from_operands(g, old, row);
+    return (gang_guess){tw_gang_base(g, old, row), tw_ir_int(&g->r.b, IR_BOOL, true)};
 }
 
-void tw_gang_assume_guesses(gang *g, const ir_inst *old)
+ir_inst *tw_gang_assumed_base(gang *g, const ir_inst *old, uint32_t row)
 {
-    const ir_region *body = old->region;
-    bool *foreseeable = TW_NEW_ARRAY(g->r.arena, bool, g->r.old->inst_count);
+    return guess_from_operands(g, old, row).first;
+}
+
+void tw_gang_test_assumptions(gang *g, const ir_inst *old)
+{
     gang_guess all = {.holds = tw_ir_int(&g->r.b, IR_BOOL, true)};
-    IR_WALK(inst, body) {
-        foreseeable[inst->id] = is_foreseeable(g, inst, foreseeable, body);
-        if (foreseeable[inst->id])
+    IR_WALK(inst, old->region) {
+        if (inst == old || inst->type == IR_VOID || !tw_variance_is_foreseeable(g->variances, inst))
+            continue;
+        tw_variance variance = gang_variance(g, inst);
+        if (variance.kind == TW_STRIDE_EXACT)
             tw_gang_compute(g, inst);
-        bool moves = inst->op == IR_LOAD || inst->op == IR_STORE;
-        if (!moves || tw_variance_access(g->variances, inst) != TW_ACCESS_MOSTLY_REGULAR)
-            continue;
-        const ir_inst *index = inst->args[1];
-        if (!foreseeable[index->id] || !g->guess_depths[index->id])
-            continue;
-        g->is_assumed[index->id] = true;
-        for (uint32_t row = 0; row < gang_rows(g, gang_variance(g, index)); row++)
-            require(g, &all, tw_gang_guess(g, index, row).holds);
+        for (uint32_t row = 0; tw_variance_is_assumed(g->variances, inst) && row < gang_rows(g, variance); row++)
+            require(g, &all, guess_from_operands(g, inst, row).holds);
     }
     tw_gang_define_base(g, old, 0, all.holds);
 }

@@ -111,6 +111,14 @@ static access_part part_of(gang *g, const ir_inst *old, uint32_t number, uint32_
 static ir_inst *access_scattered(gang *g, access_part part)
 {
     ir_inst *index = tw_gang_part(g, part.old->args[1], part.number);
+    // Without the instruction, a masked gather would branch for each lane. Some item of the gang does read the object,
+    // so its first cell is there for the others.
+    int64_t offset = part.old->access.offset, scale = part.old->access.scale;
+    if (part.mask && !part.value && g->on_cpu && g->lanes < GANG_MAX_LANES && offset % scale == 0) {
+        ir_inst *first = tw_gang_spread(g, tw_ir_int(&g->r.b, index->type, -offset / scale));
+        index = tw_ir_ternary(&g->r.b, IR_SELECT, part.mask, index, first);
+        part.mask = NULL;
+    }
     return emit_access(g, part.old, part.value ? IR_SCATTER : IR_GATHER, index, 0, part.value, part.mask);
 }
 
@@ -155,8 +163,6 @@ static ir_inst *access_mostly_regular(gang *g, access_part part)
     ir_builder *b = &g->r.b;
     gang_guess guess = guess_part(g, &part);
     part.base = guess.first;
-    if (g->is_assumed[part.old->args[1]->id])
-        return access_by_step(g, part);
     uint32_t loaded = part.value ? 0 : tw_gang_new_variables(g, part.old->type, true, 1);
     tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, tw_ir_unary(b, IR_RARELY, tw_ir_unary(b, IR_NOT, guess.holds))));
     ir_inst *access = access_by_step(g, part);
@@ -294,7 +300,7 @@ ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_
     int32_t apart = step_of(g, old) / cell_size(old);
     word.access.cell = IR_CELL_I32;
     word.access.byte_step = (uint8_t)(apart > 1 ? apart : 0);
-    ir_inst *base = tw_gang_guess(g, old->args[1], row).first;
+    ir_inst *base = tw_gang_base(g, old->args[1], row);
     return access_consecutive(g,
                               (access_part){&word, 0, NULL, words, base, (int32_t)(vector * g->lanes * WORD) * apart});
 }

@@ -157,6 +157,7 @@ static ir_inst *compute_in_halves(formula *f, const ir_inst *old, ir_inst *const
         return tw_ir_binary(b, IR_XOR, x[2], tw_ir_binary(b, IR_AND, x[0], tw_ir_binary(b, IR_XOR, x[1], x[2])));
     case IR_NEG: return halves(f, IR_SUB, zero, x[0]);
     case IR_ABS: return halves(f, IR_MAX, x[0], halves(f, IR_SUB, zero, x[0]));
+    case IR_MUL: return ir_is_const(old->args[1], 2) ? halves(f, IR_ADD, x[0], x[0]) : halves(f, IR_MUL, x[0], x[1]);
     case IR_SHL: return shift(f, IR_SHL, x[0], count);
     case IR_SAR: return shift(f, fits(f, old->args[0], unsigned_half) ? IR_SHR : IR_SAR, x[0], count);
     case IR_SHR:
@@ -207,7 +208,7 @@ static ir_inst *compute_words(formula *f, uint32_t row, uint32_t vector)
 static uint32_t count_vectors(const gang *g, const ir_inst *access)
 {
     uint32_t per_word = WORD / tw_ir_cell_size(access->access.cell);
-    bool is_exact = gang_variance(g, access->args[1]).kind == TW_STRIDE_EXACT || g->is_assumed[access->args[1]->id];
+    bool is_exact = gang_variance(g, access->args[1]).kind == TW_STRIDE_EXACT;
     bool can = g->on_cpu && g->mask.full && per_word > 1 && g->shape.parts_x % per_word == 0 && is_exact;
     return can && tw_variance_packs(g->variances, access) ? g->shape.parts_x / per_word : 0;
 }

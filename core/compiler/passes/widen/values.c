@@ -119,18 +119,24 @@ ir_inst *tw_gang_emit(gang *g, const ir_inst *old, ir_inst **args, bool vector)
     return tw_ir_emit(&g->r.b, &model);
 }
 
+static ir_inst *compute_base(gang *g, const ir_inst *old, uint32_t row)
+{
+    if (old->op == IR_GANG_ID)
+        return tw_ir_int(&g->r.b, IR_I32, row);
+    if (tw_variance_is_assumed(g->variances, old))
+        return tw_gang_assumed_base(g, old, row);
+    ir_inst *args[3];
+    for (unsigned i = 0; i < old->arg_count; i++)
+        args[i] = tw_gang_base(g, old->args[i], row);
+    return tw_gang_emit(g, old, args, false);
+}
+
 void tw_gang_compute(gang *g, const ir_inst *old)
 {
     tw_variance variance = gang_variance(g, old);
-    ir_inst *args[3];
     if (variance.kind == TW_STRIDE_EXACT) {
-        for (uint32_t row = 0; row < gang_rows(g, variance); row++) {
-            for (unsigned i = 0; i < old->arg_count; i++)
-                args[i] = tw_gang_base(g, old->args[i], row);
-            bool is_id = old->op == IR_GANG_ID;
-            tw_gang_define_base(g, old, row,
-                                is_id ? tw_ir_int(&g->r.b, IR_I32, row) : tw_gang_emit(g, old, args, false));
-        }
+        for (uint32_t row = 0; row < gang_rows(g, variance); row++)
+            tw_gang_define_base(g, old, row, compute_base(g, old, row));
         return;
     }
     if (tw_gang_note_guess(g, old))

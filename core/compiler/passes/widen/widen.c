@@ -33,7 +33,6 @@ ir_function *tw_pass_widen(const tw_pipeline *p)
     g.constructs = TW_NEW_ARRAY(arena, gang_construct *, old->inst_count);
     g.is_used = TW_NEW_ARRAY(arena, bool, old->inst_count);
     g.guess_depths = TW_NEW_ARRAY(arena, uint8_t, old->inst_count);
-    g.is_assumed = TW_NEW_ARRAY(arena, bool, old->inst_count);
     g.is_read = TW_NEW_ARRAY(arena, bool, old->objects.count);
     note_uses(&g);
     tw_gang_survey(&g, &old->body, TW_NEW(arena, gang_construct));
