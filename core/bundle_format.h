@@ -22,10 +22,11 @@
 #define TW_COPY_PATH "core/device/copy.c"
 
 // A program's identity. That of a bundle's own is the hash of the bytes of `source`, from a zero hash.
-tw_hash tw_own_program_identity(const char *path, const char *const *options);
+// `before` is the identity of the program that it is a sequel of, or zero.
+tw_hash tw_own_program_identity(tw_hash before, const char *path, const char *const *options);
 
 // Names a kernel of a program, with the specialised values in the argument block `args`.
 tw_hash tw_bundle_subject(tw_hash program, const tw_signature *kernel, const void *args);
 
-// Parses an embedded file, which may include the others.
-tw_unit *tw_unit_embedded(const char *path, const char *const *options);
+// Parses an embedded file, which may include the others. `before` is as for tw_unit_after.
+tw_unit *tw_unit_embedded(const tw_unit *before, const char *path, const char *const *options);

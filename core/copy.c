@@ -88,8 +88,7 @@ static tw_status copy_apart(tw_stream *stream, const tw_region *to, const tw_reg
     return tw_work_submit_on(stream, &work, to->storage, from->storage);
 }
 
-// Two buffers may wrap the same memory.
-static bool may_overlap(const tw_region *a, const tw_region *b)
+bool tw_regions_may_overlap(const tw_region *a, const tw_region *b)
 {
     const tw_memory *a_memory = &a->storage->memory, *b_memory = &b->storage->memory;
     if (!a_memory->address && a_memory->handle != b_memory->handle)
@@ -123,7 +122,7 @@ static tw_status copy_through_scratch(tw_stream *stream, const tw_region *to, co
 
 tw_status tw_copy_regions(tw_stream *stream, const tw_region *to, const tw_region *from)
 {
-    if (may_overlap(to, from))
+    if (tw_regions_may_overlap(to, from))
         return copy_through_scratch(stream, to, from);
     tw_region target = *to, source = *from;
     if (tw_view_is_dense(&to->view))

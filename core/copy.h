@@ -9,3 +9,6 @@ tw_status tw_copy_regions(tw_stream *stream, const tw_region *to, const tw_regio
 
 // Whether a region is on the stream's accelerator. If not, the thread's latest failure says so.
 bool tw_region_is_on(const tw_region *region, const tw_stream *stream, const char *call);
+
+// Whether the spans of two regions that are not empty meet, also where two buffers wrap the same memory.
+bool tw_regions_may_overlap(const tw_region *a, const tw_region *b);

@@ -30,7 +30,7 @@ static tw_status read_options(const char *const *options, tw_unit_input *input, 
     return TW_OK;
 }
 
-tw_unit *tw_unit_from_options(tw_unit_input input, const char *const *options)
+tw_unit *tw_unit_after(const tw_unit *before, tw_unit_input input, const char *const *options)
 {
     size_t count = 0;
     while (options && options[count])
@@ -47,10 +47,15 @@ tw_unit *tw_unit_from_options(tw_unit_input input, const char *const *options)
     tw_unit *unit = NULL;
     if (read_options(options, &input, values, values + count) == TW_OK) {
         tw_problem problem;
-        unit = tw_unit_new(&input, &problem);
+        unit = before ? tw_unit_continue(before, &input, &problem) : tw_unit_new(&input, &problem);
         if (!unit)
             tw_fail_problem(&problem);
     }
     free(values);
     return unit;
+}
+
+tw_unit *tw_unit_from_options(tw_unit_input input, const char *const *options)
+{
+    return tw_unit_after(NULL, input, options);
 }

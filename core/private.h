@@ -25,6 +25,8 @@ tw_status tw_fail_problem(const tw_problem *problem);
 // Parses with no device. `input` gives the name and perhaps the source, the files and `unchecked`; the rest comes from
 // `options`, as tw_program_load takes them. Free the result with tw_unit_free.
 tw_unit *tw_unit_from_options(tw_unit_input input, const char *const *options);
+// Likewise, as the sequel of `before` unless that is NULL.
+tw_unit *tw_unit_after(const tw_unit *before, tw_unit_input input, const char *const *options);
 
 // A program that takes over `unit`, even if it fails.
 tw_program *tw_program_from_unit(tw_accel *accel, tw_unit *unit);
@@ -53,6 +55,10 @@ tw_status tw_kernel_geometry(tw_kernel *kernel, const tw_arg *args, size_t count
 // A program of the library's own, parsed once for each accelerator and set of options. `path` names an embedded file,
 // which may include the others of its folder. Borrowed from the accelerator.
 tw_program *tw_accel_program(tw_accel *accel, const char *path, const char *const *options);
+
+// Likewise, but the file follows the user's program as tw_unit_input.sequel does, and its options are all -D.
+// Borrowed from that program.
+tw_program *tw_program_sequel(tw_program *program, const char *path, const char *const *options);
 
 // ---- Buffers and streams ----
 

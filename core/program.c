@@ -14,6 +14,16 @@ static void close_program(tw_resource *resource)
         tw_instances_drop(&program->kernels[i].instances);
 }
 
+static void drop_programs(tw_program **list)
+{
+    while (*list) {
+        tw_program *program = *list;
+        *list = program->next;
+        close_program(&program->resource);
+        tw_drop(&program->resource);
+    }
+}
+
 static void destroy_program(tw_resource *resource)
 {
     tw_program *program = (tw_program *)resource;
@@ -21,6 +31,7 @@ static void destroy_program(tw_resource *resource)
         pthread_mutex_destroy(&program->kernels[i].build_lock);
         pthread_mutex_destroy(&program->kernels[i].lock);
     }
+    drop_programs(&program->sequels);
     tw_unit_free(program->unit);
     if (!resource->borrowed)
         tw_drop(&program->accel->resource);
@@ -131,7 +142,7 @@ const tw_signature *tw_kernel_signature(const tw_kernel *kernel)
 
 // ---- The library's own programs ----
 
-tw_unit *tw_unit_embedded(const char *path, const char *const *options)
+tw_unit *tw_unit_embedded(const tw_unit *before, const char *path, const char *const *options)
 {
     size_t count = 0;
     while (tw_embedded_files[count].path)
@@ -143,44 +154,51 @@ tw_unit *tw_unit_embedded(const char *path, const char *const *options)
     }
     for (size_t i = 0; i < count; i++)
         files[i] = (tw_unit_file){tw_embedded_files[i].path, tw_embedded_files[i].text, tw_embedded_files[i].size};
-    tw_unit *unit = tw_unit_from_options((tw_unit_input){.name = path, .files = files, .file_count = count}, options);
+    tw_unit *unit = tw_unit_after(before, (tw_unit_input){.name = path, .files = files, .file_count = count}, options);
     free(files);
     return unit;
 }
 
-tw_hash tw_own_program_identity(const char *path, const char *const *options)
+tw_hash tw_own_program_identity(tw_hash before, const char *path, const char *const *options)
 {
-    tw_hash identity = tw_hash_string((tw_hash){{0}}, path);
+    tw_hash identity = tw_hash_string(before, path);
     for (; options && *options; options++)
         identity = tw_hash_string(identity, *options);
     return identity;
 }
 
-tw_program *tw_accel_program(tw_accel *accel, const char *path, const char *const *options)
+// `before` is NULL, or the program that this one is a sequel of.
+static tw_program *own_program(tw_accel *accel, tw_program *before, const char *path, const char *const *options)
 {
-    tw_hash identity = tw_own_program_identity(path, options);
+    tw_program **list = before ? &before->sequels : &accel->programs;
+    tw_hash identity = tw_own_program_identity(before ? before->identity : (tw_hash){{0}}, path, options);
     pthread_mutex_lock(&accel->programs_lock);
-    tw_program *program = accel->programs;
+    tw_program *program = *list;
     while (program && !tw_same_hash(program->identity, identity))
         program = program->next;
     if (!program) {
-        program = new_program(accel, tw_unit_embedded(path, options), true);
+        program = new_program(accel, tw_unit_embedded(before ? before->unit : NULL, path, options), !before);
         if (program) {
             program->identity = identity;
-            program->next = accel->programs;
-            accel->programs = program;
+            program->next = *list;
+            *list = program;
         }
     }
     pthread_mutex_unlock(&accel->programs_lock);
     return program;
 }
 
+tw_program *tw_accel_program(tw_accel *accel, const char *path, const char *const *options)
+{
+    return own_program(accel, NULL, path, options);
+}
+
+tw_program *tw_program_sequel(tw_program *program, const char *path, const char *const *options)
+{
+    return own_program(program->accel, program, path, options);
+}
+
 void tw_accel_drop_programs(tw_accel *accel)
 {
-    while (accel->programs) {
-        tw_program *program = accel->programs;
-        accel->programs = program->next;
-        close_program(&program->resource);
-        tw_drop(&program->resource);
-    }
+    drop_programs(&accel->programs);
 }

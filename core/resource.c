@@ -63,7 +63,7 @@ static void release(void *handle)
     }
     // What a child inherits may be locked by threads that it does not have, and its devices are the parent's.
     tw_resource *resource = handle;
-    if (!resource || resource->borrowed || resource->process != tw_process_number)
+    if ((uintptr_t)handle < TW_CONSTANT_HANDLES || resource->borrowed || resource->process != tw_process_number)
         return;
     if (resource->close)
         resource->close(resource);

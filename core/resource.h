@@ -20,6 +20,9 @@ struct tw_resource {
     void (*destroy)(tw_resource *resource);
 };
 
+// Handles below this are no addresses: NULL, TW_SUM and the like.
+enum { TW_CONSTANT_HANDLES = 256 };
+
 // Grows by one in the child of each fork.
 extern unsigned tw_process_number;
 void tw_watch_forks(void);

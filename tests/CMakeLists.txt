@@ -34,6 +34,12 @@ target_link_options(api_tests PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap
 target_link_libraries(api_tests PRIVATE twill_warnings)
 twill_add_kernels(api_tests api/kernels/shipped.c OPTIONS -DBIAS=1000 factor=2,-3)
 
+twill_add_suite(algorithms)
+target_sources(algorithms_tests PRIVATE api/fixture.c api/mock.c)
+target_compile_definitions(algorithms_tests PRIVATE "KERNEL_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/algorithms/kernels\""
+                                                    "BUILD_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+target_link_libraries(algorithms_tests PRIVATE twill_warnings)
+
 twill_add_suite(conformance)
 target_link_libraries(conformance_tests PRIVATE twill_tool twill_warnings)
 target_compile_definitions(conformance_tests PRIVATE HOST_CC="${CMAKE_C_COMPILER}"

@@ -18,7 +18,9 @@ typedef struct {
     size_t size;
 } tw_unit_file;
 
-typedef struct {
+typedef struct tw_unit_input tw_unit_input;
+
+struct tw_unit_input {
     const char *name;   // a path, against whose folder "quoted" includes are found
     const char *source; // NULL reads the file `name`
     size_t source_size;
@@ -31,7 +33,10 @@ typedef struct {
     int level; // 0, 1 or 2
     bool fast_math;
     bool unchecked; // drops every check, to measure what checks cost; not for users
-} tw_unit_input;
+    // Optional: a file to read after this one. It sees this one's declarations but not its macros, and may write
+    // __twill_type(FUNCTION, N) for the type of a function's Nth parameter, or with 0, of its result.
+    const tw_unit_input *sequel;
+};
 
 typedef enum {
     TW_LAYOUT_BOOL,
@@ -90,13 +95,27 @@ bool tw_extent_value(const tw_extent *extent, const void *args, int64_t *value);
 // The parameters that an extent reads, a bit for each.
 uint32_t tw_extent_params(const tw_extent *extent);
 
+enum { TW_HELPER_PARAMS = 2 };
+
+// A function that is no kernel. A layout is NULL where the type is no scalar, struct or union, or holds a pointer.
+typedef struct {
+    const char *name;
+    const tw_layout *result, *params[TW_HELPER_PARAMS]; // of the first few
+    size_t param_count;
+    bool needs_group;
+} tw_helper;
+
 typedef struct tw_unit tw_unit;
 
 // Copies what it keeps of `input`.
 tw_unit *tw_unit_new(const tw_unit_input *input, tw_problem *problem);
+// Parses the same text again, with the same options, and then `sequel`. The result does not depend on `unit`.
+tw_unit *tw_unit_continue(const tw_unit *unit, const tw_unit_input *sequel, tw_problem *problem);
 void tw_unit_free(tw_unit *unit);
 size_t tw_unit_kernel_count(const tw_unit *unit);
 const tw_signature *tw_unit_kernel(const tw_unit *unit, size_t index);
+// NULL if the unit defines none of that name.
+const tw_helper *tw_unit_helper(const tw_unit *unit, const char *name);
 // Every file that was read, Twill's own headers aside.
 const tw_unit_file *tw_unit_files(const tw_unit *unit, size_t *count);
 

@@ -11,6 +11,8 @@ struct tw_unit {
     size_t file_count;
     int level;
     bool fast_math, unchecked;
+    const char **defines, **include_folders;
+    size_t define_count, include_folder_count;
 };
 
 struct tw_plan {

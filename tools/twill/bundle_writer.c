@@ -105,12 +105,12 @@ void tw_bundle_add_kernel(tw_bundle_writer *writer, tw_hash program, const tw_un
 
 void tw_bundle_add_own_program(tw_bundle_writer *writer, const char *path, bool gpus_only)
 {
-    const tw_unit *unit = tw_scope_own_unit(writer->scope, tw_unit_embedded(path, NULL));
+    const tw_unit *unit = tw_scope_own_unit(writer->scope, tw_unit_embedded(NULL, path, NULL));
     const void *block = tw_arena_alloc(writer->scope->arena, TW_ABI_MAX_ARGS_SIZE, 1);
     for (size_t k = 0; k < tw_unit_kernel_count(unit); k++) {
         const tw_signature *kernel = tw_unit_kernel(unit, k);
         tw_variant variant = tw_variant_new(writer->scope, unit, kernel, block);
-        tw_hash subject = tw_bundle_subject(tw_own_program_identity(path, NULL), kernel, block);
+        tw_hash subject = tw_bundle_subject(tw_own_program_identity((tw_hash){{0}}, path, NULL), kernel, block);
         for (size_t t = 0; t < writer->targets.count; t++)
             if (!gpus_only || writer->targets.items[t].target.is_gpu)
                 add_entry(writer, &writer->targets.items[t], subject, variant);

@@ -12,6 +12,7 @@ const tw_syntax *tw_parse(tw_context *context, const tw_tokens *tokens);
 
 size_t tw_syntax_kernel_count(const tw_syntax *syntax);
 const tw_signature *tw_syntax_kernel(const tw_syntax *syntax, size_t index);
+const tw_helper *tw_syntax_helper(const tw_syntax *syntax, const char *name);
 
 // The kernel, with every call inlined and the specialised parameters taken from the argument block `args`.
 ir_function *tw_lower(tw_context *context, const tw_syntax *syntax, const tw_signature *kernel, const void *args);

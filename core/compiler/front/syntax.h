@@ -220,6 +220,7 @@ struct c_function {
 
 struct tw_syntax {
     TW_LIST(c_function *) kernels;
+    TW_LIST(tw_helper) helpers;
     uint32_t static_count;
     uint32_t pointee_rank; // the most dimensions that any pointer points to
     // What the file does anywhere. Lowering leaves out the precautions that it does not need.

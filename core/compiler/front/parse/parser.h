@@ -286,3 +286,4 @@ void tw_parse_finish_labels(parser *p);
 
 // The parameters are in scope. `group` is where TW_GROUP stands, or NULL.
 void tw_parse_kernel_signature(parser *p, c_function *kernel, const tw_token *group);
+tw_helper tw_parse_describe_helper(parser *p, const c_function *function);

@@ -105,8 +105,12 @@ const tw_syntax *tw_parse(tw_context *context, const tw_tokens *tokens)
         if (variable->is_extern && variable->is_used)
             REFUSE(p, variable->where, "'%s' is declared but never defined", variable->name);
     }
-    for (size_t i = 0; i < p->functions.count; i++)
-        check_function(p, p->functions.items[i], 0);
+    for (size_t i = 0; i < p->functions.count; i++) {
+        c_function *function = p->functions.items[i];
+        check_function(p, function, 0);
+        if (!function->is_kernel)
+            TW_PUSH(p->arena, p->syntax->helpers, tw_parse_describe_helper(p, function));
+    }
     p->syntax->drops_const |= p->syntax->puns_pointers;
     tw_arena_free(p->scratch);
     return p->syntax;
@@ -120,4 +124,12 @@ size_t tw_syntax_kernel_count(const tw_syntax *syntax)
 const tw_signature *tw_syntax_kernel(const tw_syntax *syntax, size_t index)
 {
     return &syntax->kernels.items[index]->signature;
+}
+
+const tw_helper *tw_syntax_helper(const tw_syntax *syntax, const char *name)
+{
+    for (size_t i = 0; i < syntax->helpers.count; i++)
+        if (strcmp(syntax->helpers.items[i].name, name) == 0)
+            return &syntax->helpers.items[i];
+    return NULL;
 }

@@ -155,3 +155,21 @@ void tw_parse_kernel_signature(parser *p, c_function *kernel, const tw_token *gr
     tw_group_sizes(p->context, kernel, NULL, sizes);
     TW_PUSH(p->arena, p->syntax->kernels, kernel);
 }
+
+static const tw_layout *layout_of_value(parser *p, const c_type *type)
+{
+    bool is_value = is_arithmetic(type) || (type->kind == TYPE_RECORD && !tw_type_holds_pointers(type));
+    return is_value ? layout_of(p, type) : NULL;
+}
+
+tw_helper tw_parse_describe_helper(parser *p, const c_function *function)
+{
+    const c_prototype *prototype = function->type->prototype;
+    tw_helper helper = {.name = function->name,
+                        .result = layout_of_value(p, function->type->base),
+                        .param_count = prototype->params.count,
+                        .needs_group = function->group_use != NULL};
+    for (size_t i = 0; i < helper.param_count && i < TW_HELPER_PARAMS; i++)
+        helper.params[i] = layout_of_value(p, prototype->params.items[i]->type);
+    return helper;
+}

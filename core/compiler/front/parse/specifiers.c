@@ -92,11 +92,27 @@ static void parse_alignas(parser *p, c_attributes *attributes)
     tw_parse_expect(p, ")");
 }
 
-// typeof ( type-name | expression )
+// name , constant-expression )
+static const c_type *parse_part_of_function(parser *p)
+{
+    const tw_token *name = tw_parse_advance(p);
+    const c_binding *binding = name->kind == TOKEN_NAME ? tw_parse_symbol(p, name->text)->ordinary : NULL;
+    tw_parse_expect(p, ",");
+    size_t position = (size_t)tw_parse_number(p, "a parameter's number");
+    tw_parse_expect(p, ")");
+    const c_type *type = binding && binding->kind == BINDING_FUNCTION ? binding->function->type : NULL;
+    if (!type || position > type->prototype->params.count)
+        REFUSE(p, name->where, "'%s' is no function with that many parameters", name->text);
+    return tw_type_qualify(p->arena, position ? type->prototype->params.items[position - 1]->type : type->base, 0);
+}
+
+// typeof ( type-name | expression ), or __twill_type ( ... ), for which see tw_unit_input.sequel
 static const c_type *parse_typeof(parser *p)
 {
-    tw_parse_advance(p);
+    bool is_of_function = token_is(tw_parse_advance(p), "__twill_type");
     tw_parse_expect(p, "(");
+    if (is_of_function)
+        return parse_part_of_function(p);
     p->unevaluated++;
     const c_type *type = tw_parse_starts_type(p, p->token) ? tw_parse_type_name(p) : tw_parse_expression(p)->type;
     p->unevaluated--;

@@ -73,8 +73,30 @@ static void define_initial_macros(preprocessor *pp)
     pp->inclusions.count = 0;
     if (pp->input->fast_math)
         tw_pp_define_option(pp, "__FAST_MATH__");
+}
+
+static void read_input(preprocessor *pp, output *out)
+{
     for (size_t i = 0; i < pp->input->define_count; i++)
         tw_pp_define_option(pp, pp->input->defines[i]);
+    tw_pp_enter_main_file(pp);
+    pp_token token;
+    do {
+        token = tw_pp_read(pp);
+        if (pp_is(&token, "_Pragma"))
+            put_pragma_operator(pp, out, token.where);
+        else
+            put(pp, out, &token);
+    } while (token.kind != TOKEN_END);
+    pp->inclusions.count = 0;
+}
+
+static void forget_users_macros(preprocessor *pp)
+{
+    for (size_t i = 0; i < pp->bucket_count; i++)
+        for (pp_symbol *symbol = pp->buckets[i]; symbol; symbol = symbol->next)
+            if (symbol->macro && symbol->macro->where.source && !symbol->macro->where.source->built_in)
+                symbol->macro = NULL;
 }
 
 tw_tokens tw_preprocess(tw_context *context, const tw_unit_input *input)
@@ -82,17 +104,14 @@ tw_tokens tw_preprocess(tw_context *context, const tw_unit_input *input)
     preprocessor pp = {.context = context, .input = input, .bytes_at_start = context->bytes};
     pp.scratch = tw_arena_new(context);
     define_initial_macros(&pp);
-    tw_pp_enter_main_file(&pp);
-
     output out = {0};
-    pp_token token;
-    do {
-        token = tw_pp_read(&pp);
-        if (pp_is(&token, "_Pragma"))
-            put_pragma_operator(&pp, &out, token.where);
-        else
-            put(&pp, &out, &token);
-    } while (token.kind != TOKEN_END);
+    read_input(&pp, &out);
+    if (input->sequel) {
+        out.count--; // the end of the first file
+        forget_users_macros(&pp);
+        pp.input = input->sequel;
+        read_input(&pp, &out);
+    }
     tw_arena_free(pp.scratch);
     return (tw_tokens){out.tokens, out.count, pp.dependencies.items, pp.dependencies.count};
 }

@@ -1,0 +1,50 @@
+// The index of the first key in an order. TW_INDEX holds any index of the keys, and TW_OUT is the type of the result.
+#include "order.h"
+
+typedef struct {
+    tw_key ordinal;
+    TW_INDEX index;
+} tw_partial;
+
+typedef struct {
+    uint64_t flip;
+    const tw_key *keys;
+    const TW_INDEX *candidates;
+    bool has_candidates;
+} tw_job;
+
+static tw_partial tw_nothing(const tw_job *job)
+{
+    return (tw_partial){(tw_key)-1, (TW_INDEX)-1};
+}
+
+static tw_partial tw_load(const tw_job *job, int64_t i)
+{
+    int64_t index = job->has_candidates ? (int64_t)job->candidates[i] : i;
+    return (tw_partial){tw_ordinal(job->keys[index], job->flip), (TW_INDEX)index};
+}
+
+static tw_partial tw_join(tw_partial a, tw_partial b)
+{
+    bool b_wins = (b.ordinal < a.ordinal) | ((b.ordinal == a.ordinal) & (b.index < a.index));
+    return (tw_partial){b_wins ? b.ordinal : a.ordinal, b_wins ? b.index : a.index};
+}
+
+#include "rows.h"
+
+// Each group names the best of its share.
+TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_find_candidates(uint64_t flip, int64_t stretch, TW_INDEX *candidates,
+                                                                   const tw_key *keys)
+{
+    tw_partial best = tw_reduce_share(&(tw_job){flip, keys}, stretch, tw_len(keys));
+    if (tw_is_first_item())
+        candidates[tw_group_id(0)] = best.index;
+}
+
+TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_choose_candidate(uint64_t flip, int64_t stretch, TW_OUT *index,
+                                                                    const TW_INDEX *candidates, const tw_key *keys)
+{
+    tw_partial best = tw_reduce_share(&(tw_job){flip, keys, candidates, true}, stretch, tw_len(candidates));
+    if (tw_is_first_item())
+        index[0] = (TW_OUT)best.index;
+}

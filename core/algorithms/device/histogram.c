@@ -1,0 +1,111 @@
+// Histograms of samples of type TW_IN, in counts of type TW_COUNT.
+//
+//   TW_BINNING   TW_BY_INTEGERS, TW_BY_REALS, or TW_BY_EDGES, for which samples are keys as in order.h
+//
+// Each group takes a stretch of samples, and counts in memory of its own before it adds to `counts`.
+#include "bins.h"
+#include "common.h"
+
+#define TW_BY_INTEGERS 0
+#define TW_BY_REALS 1
+#define TW_BY_EDGES 2
+
+typedef TW_IN tw_in;
+typedef TW_COUNT tw_count;
+
+// tw_bin gives `bins` or more for a sample that is in none.
+#if TW_BINNING == TW_BY_INTEGERS
+
+#define TW_OPERANDS tw_integer_bins rule
+#define TW_ARGUMENTS rule
+
+static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
+{
+    uint64_t distance = (uint64_t)sample - rule.first;
+    if (distance > rule.span)
+        return bins;
+    distance += rule.lead;
+    uint64_t bin = distance * rule.whole + tw_mul_high(distance, rule.fraction);
+    if (rule.fine_fraction) {
+        uint64_t rest = distance * rule.fraction;
+        bin += rest + tw_mul_high(distance, rule.fine_fraction) < rest;
+    }
+    return bin;
+}
+
+#elif TW_BINNING == TW_BY_REALS
+
+#define TW_OPERANDS tw_in low, tw_in high
+#define TW_ARGUMENTS low, high
+
+// It works in halves, whose difference cannot overflow.
+static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
+{
+    tw_in scale = (tw_in)bins / (high * 0.5f - low * 0.5f);
+    uint32_t bin = (uint32_t)(int32_t)((sample * 0.5f - low * 0.5f) * scale);
+    return (sample >= low) & (sample < high) ? TW_LESSER(bin, (uint32_t)bins - 1) : (uint32_t)bins;
+}
+
+#else
+
+#include "order.h"
+
+#define TW_OPERANDS uint64_t flip, const tw_key *edges
+#define TW_ARGUMENTS flip, edges
+
+static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
+{
+    return (uint64_t)tw_search(edges, sample, true, flip) - 1;
+}
+
+#endif
+
+// `own_counts` has a row of bins for each group.
+TW_KERNEL TW_GROUP(1) void tw_count_alone(int64_t stretch, tw_count *counts, tw_count *own_counts, const tw_in *samples,
+                                          TW_OPERANDS)
+{
+    int64_t bins = tw_len(counts), first = tw_group_id(0) * stretch, end = TW_LESSER(first + stretch, tw_len(samples));
+    tw_count *own = own_counts + tw_group_id(0) * bins;
+    for (int64_t bin = 0; bin < bins; bin++)
+        own[bin] = 0;
+    for (int64_t i = first; i < end; i++) {
+        uint64_t bin = tw_bin(samples[i], (uint64_t)bins, TW_ARGUMENTS);
+        if (bin < (uint64_t)bins)
+            own[bin]++;
+    }
+    for (int64_t bin = 0; bin < bins; bin++)
+        if (own[bin])
+            tw_atomic_add(&counts[bin], own[bin]);
+}
+
+// With more than TW_TEAM_BINS, a team has no memory of its own.
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_in_teams(int64_t stretch, tw_count *counts, TW_SPECIALIZED bool has_own,
+                                                         const tw_in *samples, TW_OPERANDS)
+{
+    TW_SHARED uint32_t own[TW_TEAM_BINS];
+    int64_t bins = has_own ? TW_LESSER(tw_len(counts), TW_TEAM_BINS) : tw_len(counts), item = tw_local_id(0);
+    int64_t first = tw_group_id(0) * stretch, end = TW_LESSER(first + stretch, tw_len(samples));
+    for (int64_t bin = item; has_own && bin < bins; bin += TW_TEAM_ITEMS)
+        own[bin] = 0;
+    tw_barrier();
+    for (first += item; first < end; first += TW_BATCH * TW_TEAM_ITEMS) {
+        tw_in batch[TW_BATCH];
+#pragma unroll
+        for (int k = 0; k < TW_BATCH; k++)
+            batch[k] = samples[TW_LESSER(first + k * TW_TEAM_ITEMS, end - 1)];
+#pragma unroll
+        for (int k = 0; k < TW_BATCH; k++) {
+            uint64_t bin = tw_bin(batch[k], (uint64_t)bins, TW_ARGUMENTS);
+            if (first + k * TW_TEAM_ITEMS >= end || bin >= (uint64_t)bins)
+                continue;
+            if (has_own)
+                tw_atomic_add(&own[bin], 1u);
+            else
+                tw_atomic_add(&counts[bin], (tw_count)1);
+        }
+    }
+    tw_barrier();
+    for (int64_t bin = item; has_own && bin < bins; bin += TW_TEAM_ITEMS)
+        if (own[bin])
+            tw_atomic_add(&counts[bin], (tw_count)own[bin]);
+}

@@ -1,0 +1,139 @@
+// The part of merge.c in which a team takes a tile. The keys move in group memory, and each remembers where it began, so
+// that its value moves only once.
+#pragma once
+
+enum { TW_ITEMS = TW_TEAM_ITEMS };
+
+TW_SHARED tw_key tw_keys[TW_TILE];
+TW_SHARED uint16_t tw_origins[TW_TILE];
+
+static tw_key tw_key_at(int at)
+{
+    return tw_keys[tw_within((uint32_t)at, TW_TILE)];
+}
+
+static uint16_t tw_origin_at(int at)
+{
+    return TW_HAS_VALUES ? tw_origins[tw_within((uint32_t)at, TW_TILE)] : 0;
+}
+
+static void tw_put(int at, tw_key key, uint16_t origin)
+{
+    tw_keys[tw_within((uint32_t)at, TW_TILE)] = key;
+    if (TW_HAS_VALUES)
+        tw_origins[tw_within((uint32_t)at, TW_TILE)] = origin;
+}
+
+static int tw_striped(int k)
+{
+    return k * TW_ITEMS + (int)tw_local_id(0);
+}
+
+static int tw_own_first(void)
+{
+    return (int)tw_local_id(0) * TW_PER_ITEM;
+}
+
+// Stages `a` and then `b`.
+static void tw_stage_runs(tw_run a, tw_run b)
+{
+    int from_a = (int)(a.end - a.first), count = from_a + (int)(b.end - b.first);
+    tw_key keys[TW_PER_ITEM];
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++) {
+        int at = tw_striped(k);
+        if (at < count)
+            keys[k] = at < from_a ? a.keys[a.first + at] : b.keys[b.first + at - from_a];
+    }
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++)
+        if (tw_striped(k) < count)
+            tw_put(tw_striped(k), keys[k], (uint16_t)tw_striped(k));
+    tw_barrier();
+}
+
+// As tw_cut, among the staged keys.
+static int tw_staged_cut(int first, int middle, int end, int count, uint64_t flip)
+{
+    int low = TW_GREATER(count - (end - middle), 0), high = TW_LESSER(count, middle - first);
+    while (low < high) {
+        int cut = (low + high) >> 1;
+        bool is_taken = !tw_precedes(tw_key_at(middle + count - 1 - cut), tw_key_at(first + cut), flip);
+        low = is_taken ? cut + 1 : low;
+        high = is_taken ? high : cut;
+    }
+    return low;
+}
+
+// Merges two staged runs that follow each other. Each item names those that its own keys lie in.
+static void tw_merge_staged(int first, int middle, int end, uint64_t flip)
+{
+    int own = tw_own_first(), before = TW_LESSER(own, end) - first;
+    int a = first + tw_staged_cut(first, middle, end, before, flip), b = middle + before - (a - first);
+    tw_key keys[TW_PER_ITEM], a_key = tw_key_at(TW_LESSER(a, end - 1)), b_key = tw_key_at(TW_LESSER(b, end - 1));
+    uint16_t origins[TW_PER_ITEM];
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++) {
+        bool takes_b = b < end && (a >= middle || tw_precedes(b_key, a_key, flip));
+        int taken = takes_b ? b++ : a++;
+        tw_key next = tw_key_at(TW_LESSER(taken + 1, end - 1));
+        keys[k] = takes_b ? b_key : a_key;
+        origins[k] = tw_origin_at(TW_LESSER(taken, end - 1));
+        a_key = takes_b ? a_key : next;
+        b_key = takes_b ? next : b_key;
+    }
+    tw_barrier();
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++)
+        tw_put(own + k, keys[k], origins[k]);
+    tw_barrier();
+}
+
+static void tw_store_staged(tw_key *out, tw_value *out_values, int64_t to, tw_run a, tw_run b)
+{
+    int from_a = (int)(a.end - a.first), count = tw_tile_count(tw_len(out), to, TW_TILE);
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++) {
+        int at = tw_striped(k), origin = tw_origin_at(at);
+        if (at < count)
+            out[to + at] = tw_keys[at];
+        if (at < count && TW_HAS_VALUES)
+            out_values[to + at] = origin < from_a ? a.values[a.first + origin] : b.values[b.first + origin - from_a];
+    }
+}
+
+static void tw_merge_parts(tw_key *out, tw_value *out_values, int64_t to, tw_run a, tw_run b, uint64_t flip)
+{
+    tw_stage_runs(a, b);
+    tw_merge_staged(0, (int)(a.end - a.first), tw_tile_count(tw_len(out), to, TW_TILE), flip);
+    tw_store_staged(out, out_values, to, a, b);
+}
+
+// Sorts this item's own staged keys, by insertion.
+static void tw_sort_own(int count, uint64_t flip)
+{
+    int first = tw_own_first();
+    for (int next = first + 1; next < TW_LESSER(first + TW_PER_ITEM, count); next++) {
+        tw_key key = tw_key_at(next);
+        int at = next;
+        for (; at > first && tw_precedes(key, tw_key_at(at - 1), flip); at--)
+            tw_put(at, tw_key_at(at - 1), tw_origin_at(at - 1));
+        tw_put(at, key, (uint16_t)next);
+    }
+    tw_barrier();
+}
+
+static void tw_sort_part(tw_key *keys, tw_value *values, tw_key *spare_keys, tw_value *spare_values, int64_t first,
+                         int count, uint64_t flip)
+{
+    tw_run all = {keys, spare_values, first, first + count}, none = {keys, spare_values};
+    for (int k = 0; TW_HAS_VALUES && tw_striped(k) < count; k++)
+        spare_values[first + tw_striped(k)] = values[first + tw_striped(k)];
+    tw_stage_runs(all, none);
+    tw_sort_own(count, flip);
+    for (int items = 1; items * TW_PER_ITEM < count; items *= 2) {
+        int width = items * TW_PER_ITEM, start = TW_LESSER(((int)tw_local_id(0) & -2 * items) * TW_PER_ITEM, count);
+        tw_merge_staged(start, TW_LESSER(start + width, count), TW_LESSER(start + 2 * width, count), flip);
+    }
+    tw_store_staged(keys, values, first, all, none);
+}

@@ -1,0 +1,62 @@
+// What the radix sort's kernels share. It sorts by the lowest digit first, and skips digits that all keys share.
+//
+//   TW_VALUE   optional: the unsigned integer that holds a value's bits
+//   TW_INDEX   an unsigned type that holds four times any index
+//
+// The host cannot know which digits vary, so it queues a *pass* for each, from the keys to a spare copy and back in
+// turn. The device gives each pass its duty, so that an even number of them move the keys.
+#pragma once
+
+#include "order.h"
+
+#ifdef TW_VALUE
+enum { TW_HAS_VALUES = 1 };
+typedef TW_VALUE tw_value;
+#else
+enum { TW_HAS_VALUES = 0 };
+typedef uint8_t tw_value;
+#endif
+
+typedef TW_INDEX tw_index;
+
+enum { TW_DIGITS = 8 * sizeof(tw_key) / TW_DIGIT_BITS };
+
+// A duty is one of these, or the place of the digit to sort by.
+enum { TW_IDLE = -2, TW_COPY = -1 };
+
+static int tw_duty(int pass, const uint32_t *varying)
+{
+    uint64_t bits = varying[0] | (uint64_t)varying[1] << 32;
+    int duty = pass == 0 ? 0 : TW_IDLE, passes = 1;
+#pragma unroll
+    for (int place = 1; place < TW_DIGITS; place++) {
+        bool varies = (bits >> place * TW_DIGIT_BITS) % TW_DIGIT_VALUES;
+        duty = varies && passes == pass ? place : duty;
+        passes += varies;
+    }
+    return pass == passes && passes % 2 ? TW_COPY : duty;
+}
+
+static uint32_t tw_digit(tw_key key, int place, uint64_t flip)
+{
+    return (uint32_t)(tw_ordinal(key, flip) >> place * TW_DIGIT_BITS) % TW_DIGIT_VALUES;
+}
+
+// Notes the bits in which ordinals differ from the first key's. Soon no item has any to add.
+static void tw_note_varying(uint32_t *varying, tw_key differences)
+{
+    for (int word = 0; word < TW_VARYING_WORDS; word++) {
+        uint32_t bits = (uint32_t)((uint64_t)differences >> 32 * word);
+        if (bits && bits & ~tw_atomic_load(&varying[word]))
+            tw_atomic_or(&varying[word], bits);
+    }
+}
+
+// The parameters of the kernel that counts each tile's digits, and of the one that moves its keys. `counts` has a row
+// for each digit and a column for each tile, and its exclusive scan says where that tile's keys with that digit go.
+#define TW_COUNT_OPERANDS \
+    int pass, uint64_t flip, int64_t tile, const uint32_t *varying, uint32_t *found_varying, tw_index *counts, \
+        const tw_key *keys
+#define TW_MOVE_OPERANDS \
+    int pass, uint64_t flip, int64_t tile, const uint32_t *varying, tw_index *counts, tw_key *out_keys, \
+        tw_value *out_values, const tw_key *keys, const tw_value *values

@@ -1,0 +1,230 @@
+// The radix sort's kernels for a GPU. A team sorts its tile by one digit in group memory, so that it writes the keys
+// with each digit side by side. Each item holds TW_PER_ITEM keys, and keeps the books for the digit with its number.
+#include "radix.h"
+
+enum { TW_TILE = TW_PER_ITEM * TW_TEAM_ITEMS };
+_Static_assert((int)TW_TEAM_ITEMS == (int)TW_DIGIT_VALUES, "an item for each digit");
+
+TW_SHARED tw_key tw_sorted_keys[TW_TILE];
+TW_SHARED tw_value tw_sorted_values[TW_HAS_VALUES ? TW_TILE : 1];
+// By warp and digit: how many keys there are, and later where the next goes in the sorted tile.
+TW_SHARED uint32_t tw_places[TW_TEAM_ROWS][TW_DIGIT_VALUES];
+// By digit: a key's place in the output, less its place in the sorted tile.
+TW_SHARED tw_index tw_shifts[TW_DIGIT_VALUES];
+
+typedef struct {
+    int64_t first;
+    int count;
+    uint64_t flip;
+    tw_key keys[TW_PER_ITEM]; // those past `count` are last keys, which stay last
+    tw_value values[TW_PER_ITEM];
+} tw_share;
+
+typedef struct {
+    uint32_t count, start; // of a digit's keys in the sorted tile
+} tw_bin;
+
+static unsigned tw_item(void)
+{
+    return (unsigned)tw_local_id(0);
+}
+
+// The place in the tile of an item's `k`th key. Each warp has a stretch of its own, which keeps the sort stable.
+static int tw_striped(int k)
+{
+    return (int)(tw_item() / TW_LANES * TW_PER_ITEM * TW_LANES + tw_item() % TW_LANES) + k * TW_LANES;
+}
+
+static void tw_load_share(tw_share *share, int64_t tile, uint64_t flip, const tw_key *keys)
+{
+    share->first = tile * TW_TILE;
+    share->count = tw_tile_count(tw_len(keys), share->first, TW_TILE);
+    share->flip = flip;
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++)
+        share->keys[k] = tw_striped(k) < share->count ? keys[share->first + tw_striped(k)] : tw_last_key(flip);
+}
+
+static void tw_load_values(tw_share *share, const tw_value *values)
+{
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++)
+        share->values[k] = TW_HAS_VALUES && tw_striped(k) < share->count ? values[share->first + tw_striped(k)] : 0;
+}
+
+static void tw_store_share(const tw_share *share, tw_key *keys, tw_value *values)
+{
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++) {
+        if (tw_striped(k) < share->count) {
+            keys[share->first + tw_striped(k)] = share->keys[k];
+            if (TW_HAS_VALUES)
+                values[share->first + tw_striped(k)] = share->values[k];
+        }
+    }
+}
+
+// ---- Sorting a tile by one digit ----
+
+// The tile's keys with this item's digit.
+static uint32_t tw_count_share(const tw_share *share, int place)
+{
+    uint32_t *own = tw_places[tw_item() / TW_LANES];
+#pragma unroll
+    for (int digit = 0; digit < TW_DIGIT_VALUES; digit += TW_LANES)
+        own[digit + tw_item() % TW_LANES] = 0;
+    tw_warp_barrier();
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++)
+        tw_atomic_add(&own[tw_digit(share->keys[k], place, share->flip)], 1u);
+    tw_barrier();
+    uint32_t count = 0;
+#pragma unroll
+    for (int warp = 0; warp < TW_TEAM_ROWS; warp++)
+        count += tw_places[warp][tw_item()];
+    return count;
+}
+
+// The lanes that have the same digit as this one.
+static uint32_t tw_peers(uint32_t digit)
+{
+    uint32_t others = 0;
+#pragma unroll
+    for (int bit = 0; bit < TW_DIGIT_BITS; bit++) {
+        bool is_set = digit & 1u << bit;
+        uint32_t lanes = tw_warp_ballot(is_set);
+        others |= is_set ? ~lanes : lanes;
+    }
+    return ~others;
+}
+
+static uint32_t tw_take_place(uint32_t digit)
+{
+    uint32_t *next = &tw_places[tw_item() / TW_LANES][digit];
+    uint32_t peers = tw_peers(digit), up_to_own = (2u << tw_item() % TW_LANES) - 1;
+    uint32_t end = *next + (uint32_t)__builtin_popcount(peers & up_to_own);
+    tw_warp_barrier();
+    if (peers <= up_to_own)
+        *next = end;
+    tw_warp_barrier();
+    return tw_within(end - 1, TW_TILE);
+}
+
+// Follows tw_count_share. Gives where this item's digit starts in the sorted tile, which is whole after a barrier.
+static uint32_t tw_sort_share(const tw_share *share, int place, uint32_t count)
+{
+    uint32_t start = tw_group_scan(count) - count, next = start;
+#pragma unroll
+    for (int warp = 0; warp < TW_TEAM_ROWS; warp++) {
+        uint32_t in_warp = tw_places[warp][tw_item()];
+        tw_places[warp][tw_item()] = next;
+        next += in_warp;
+    }
+    tw_barrier();
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++) {
+        uint32_t at = tw_take_place(tw_digit(share->keys[k], place, share->flip));
+        tw_sorted_keys[at] = share->keys[k];
+        if (TW_HAS_VALUES)
+            tw_sorted_values[at] = share->values[k];
+    }
+    return start;
+}
+
+static void tw_store_sorted(const tw_share *share, int place, tw_index shift, tw_key *keys, tw_value *values)
+{
+    tw_shifts[tw_item()] = shift;
+    tw_barrier();
+#pragma unroll
+    for (int k = 0; k < TW_PER_ITEM; k++) {
+        int at = k * TW_TEAM_ITEMS + (int)tw_item();
+        tw_key key = tw_sorted_keys[at];
+        tw_index to = tw_shifts[tw_digit(key, place, share->flip)] + (tw_index)at;
+        to = TW_LESSER(to, (tw_index)tw_len(keys) - 1); // see tw_within
+        if (at < share->count) {
+            keys[to] = key;
+            if (TW_HAS_VALUES)
+                values[to] = tw_sorted_values[at];
+        }
+    }
+}
+
+// A whole sort, of at most one tile.
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys, tw_value *values)
+{
+    tw_share share;
+    tw_load_share(&share, 0, flip, keys);
+    tw_load_values(&share, values);
+#pragma unroll 1
+    for (int place = 0; place < TW_DIGITS; place++) {
+        tw_sort_share(&share, place, tw_count_share(&share, place));
+        tw_barrier();
+#pragma unroll
+        for (int k = 0; k < TW_PER_ITEM; k++) {
+            share.keys[k] = tw_sorted_keys[tw_striped(k)];
+            share.values[k] = TW_HAS_VALUES ? tw_sorted_values[tw_striped(k)] : 0;
+        }
+    }
+    tw_store_share(&share, keys, values);
+}
+
+// ---- A pass ----
+
+// Counts the digits of every `step`th tile from this group's own: those from `place` on, each in a row of tw_places.
+static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int64_t step, int place, int digits)
+{
+    for (int row = 0; row < digits; row++)
+        tw_places[row][tw_item()] = 0;
+    tw_barrier();
+    tw_key sample = tw_ordinal(keys[0], flip), differences = 0;
+    for (int64_t tile = tw_group_id(0); tile * TW_TILE < tw_len(keys); tile += step) {
+        tw_share share;
+        tw_load_share(&share, tile, flip, keys);
+#pragma unroll
+        for (int k = 0; k < TW_PER_ITEM; k++) {
+            if (tw_striped(k) >= share.count)
+                continue;
+            differences |= tw_ordinal(share.keys[k], flip) ^ sample;
+#pragma unroll
+            for (int row = 0; row < digits; row++)
+                tw_atomic_add(&tw_places[row][tw_digit(share.keys[k], place + row, flip)], 1u);
+        }
+    }
+    tw_barrier();
+    return differences;
+}
+
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
+{
+    int duty = tw_duty(pass, varying);
+    if (duty < 0)
+        return;
+    tw_note_varying(found_varying, tw_count_tiles(keys, flip, tw_group_count(0), duty, 1));
+    counts[tw_item() * tw_group_count(0) + tw_group_id(0)] = tw_places[0][tw_item()];
+}
+
+// False if the pass has nothing more to do.
+static bool tw_begin_pass(tw_share *share, int duty, uint64_t flip, tw_key *out_keys, tw_value *out_values,
+                          const tw_key *keys, const tw_value *values)
+{
+    if (duty == TW_IDLE)
+        return false;
+    tw_load_share(share, tw_group_id(0), flip, keys);
+    tw_load_values(share, values);
+    if (duty == TW_COPY)
+        tw_store_share(share, out_keys, out_values);
+    return duty != TW_COPY;
+}
+
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(TW_MOVE_OPERANDS)
+{
+    int duty = tw_duty(pass, varying);
+    tw_share share;
+    if (!tw_begin_pass(&share, duty, flip, out_keys, out_values, keys, values))
+        return;
+    tw_index target = counts[tw_item() * tw_group_count(0) + tw_group_id(0)];
+    uint32_t start = tw_sort_share(&share, duty, tw_count_share(&share, duty));
+    tw_store_sorted(&share, duty, target - start, out_keys, out_values);
+}
+
+#include "radix_chained.h"

@@ -1,0 +1,38 @@
+// Plain scans, and the reductions that must keep their elements' order. TW_EXCLUSIVE is 0 or 1.
+#include "operator.h"
+
+typedef tw_operand tw_partial;
+
+typedef struct {
+    tw_operand identity;
+    tw_out *out;
+    const tw_in *in;
+} tw_job;
+
+#define TW_OPERANDS tw_operand identity, tw_out *out, const tw_in *in
+#define TW_JOB {identity, out, in}
+#define TW_LENGTH(job) tw_len((job)->in)
+#define TW_PADS TW_BUILT_IN
+#define tw_join tw_apply
+
+static tw_partial tw_nothing(const tw_job *job)
+{
+    return job->identity;
+}
+
+static tw_partial tw_load(const tw_job *job, int64_t i)
+{
+    return tw_operand_of(job->in[i]);
+}
+
+static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial through)
+{
+    return TW_EXCLUSIVE ? before : through;
+}
+
+static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
+{
+    job->out[i] = outcome;
+}
+
+#include "tiles.h"

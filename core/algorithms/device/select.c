@@ -1,0 +1,70 @@
+// Selections: a scan of how many elements are chosen.
+//
+//   TW_IN                  the type of the elements
+//   TW_PREDICATE, TW_FLAG  a user's function, or the type of the flags; with neither, each run's first is chosen
+//   TW_PARTITION           1 if the other elements follow the chosen
+//   TW_INDEX, TW_COUNT     an unsigned type that holds twice any index, and the type of the count
+#include "common.h"
+
+typedef TW_IN tw_in;
+typedef TW_INDEX tw_partial;
+#ifdef TW_FLAG
+typedef TW_FLAG tw_flag;
+#else
+typedef bool tw_flag;
+#endif
+
+typedef struct {
+    tw_in *out;
+    TW_COUNT *count;
+    const tw_in *in;
+    const tw_flag *flags;
+    const tw_partial *totals;
+} tw_job;
+
+#define TW_OPERANDS tw_in *out, TW_COUNT *count, const tw_in *in, const tw_flag *flags
+#define TW_JOB {out, count, in, flags, totals}
+#define TW_LENGTH(job) tw_len((job)->in)
+#define TW_PADS 1
+
+static tw_partial tw_nothing(const tw_job *job)
+{
+    return 0;
+}
+
+static tw_partial tw_join(tw_partial a, tw_partial b)
+{
+    return a + b;
+}
+
+static tw_partial tw_load(const tw_job *tw_operands, int64_t tw_i)
+{
+#if defined TW_PREDICATE
+    return (bool)TW_PREDICATE(tw_operands->in[tw_i]);
+#elif defined TW_FLAG
+    return tw_operands->flags[tw_i] != 0;
+#else
+    return (tw_i == 0) | (tw_operands->in[tw_i] != tw_operands->in[TW_GREATER(tw_i - 1, 0)]);
+#endif
+}
+
+// Twice the number chosen before an element, plus 1 if it is chosen itself.
+static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial through)
+{
+    return before + through;
+}
+
+static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
+{
+    tw_partial before = outcome / 2, is_chosen = outcome % 2;
+    if (i == TW_LENGTH(job) - 1)
+        job->count[0] = (TW_COUNT)(before + is_chosen);
+    if (TW_PARTITION) {
+        tw_partial as_other = job->totals[tw_len(job->totals) - 1] + (tw_partial)i - before;
+        job->out[is_chosen ? before : as_other] = job->in[i];
+    } else if (is_chosen) {
+        job->out[before] = job->in[i];
+    }
+}
+
+#include "tiles.h"

@@ -1,0 +1,101 @@
+// Merging, and the driver of the merge sort.
+#include "sorters.h"
+
+enum { MOST_PER_ITEM = 15 };
+
+typedef struct {
+    tw_program *program;
+    uint64_t flip;
+    int64_t tile;
+    tw_row cuts; // one for each tile
+} merger;
+
+static merger prepare(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_row out)
+{
+    int fitting = (int)(TW_TEAM_BYTES / (out.view.element.size + sizeof(uint16_t)));
+    int per_item = call->in_teams && fitting ? TW_ODD(tw_clamp(fitting, 1, MOST_PER_ITEM)) : 0;
+    recipe->path = TW_DEVICE_FILE("merge.c");
+    tw_recipe_number(recipe, "TW_PER_ITEM", per_item);
+    merger m = {.program = tw_call_program(call, recipe), .flip = flip};
+    m.tile = per_item ? per_item * TW_TEAM_ITEMS : TW_SERIAL_MERGE_TILE;
+    m.cuts = tw_call_scratch(call, TW_ELEMENT(int64_t), tw_pieces(out.count, m.tile));
+    return m;
+}
+
+// `width` is as in device/merge.c.
+static void merge_runs(tw_call *call, const merger *m, int64_t width, tw_pairs out, tw_pairs a, tw_pairs b)
+{
+    tw_call_launch(call, m->program, "tw_find_cuts", m->cuts.count, TW_CALL_ARGS(m->flip, width, m->cuts, a.keys, b.keys));
+    tw_call_launch(call, m->program, "tw_merge", m->cuts.count,
+                   TW_CALL_ARGS(m->flip, width, m->cuts, out.keys, out.values, a.keys, a.values, b.keys, b.values));
+}
+
+void tw_merge_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs)
+{
+    merger m = prepare(call, recipe, flip, pairs.keys);
+    tw_pairs sides[] = {pairs, tw_spare_pairs(call, pairs)};
+    tw_call_launch(call, m.program, "tw_sort_tiles", m.cuts.count,
+                   TW_CALL_ARGS(flip, pairs.keys, pairs.values, sides[1].keys, sides[1].values));
+    int side = 0;
+    for (int64_t width = m.tile; width < pairs.keys.count; width *= 2, side = !side)
+        merge_runs(call, &m, width, sides[!side], sides[side], sides[side]);
+    if (side) {
+        tw_call_copy(call, pairs.keys, sides[1].keys);
+        tw_call_copy(call, pairs.values, sides[1].values);
+    }
+}
+
+// ---- Merging two views ----
+
+static tw_pairs for_kernels(const tw_function *order, tw_pairs pairs)
+{
+    return (tw_pairs){tw_keys_for(order, pairs.keys), tw_row_as_words(pairs.values)};
+}
+
+static void merge(tw_call *call, tw_pairs out, tw_pairs a, tw_pairs b, const tw_function *order)
+{
+    tw_want_same_type(call, b.keys, a.keys);
+    tw_want_same_type(call, out.keys, a.keys);
+    tw_want_count(call, out.keys, a.keys.count + b.keys.count);
+    tw_recipe recipe;
+    tw_recipe_begin(&recipe, NULL);
+    uint64_t flip = tw_use_order(call, &recipe, order, a.keys);
+    if (!tw_call_ok(call) || out.keys.count == 0)
+        return;
+    out = for_kernels(order, out);
+    if (!tw_row_is_none(out.values))
+        tw_recipe_type(&recipe, "TW_VALUE", out.values.view.element);
+    merger m = prepare(call, &recipe, flip, out.keys);
+    merge_runs(call, &m, 0, out, for_kernels(order, a), for_kernels(order, b));
+}
+
+tw_status(tw_merge)(tw_stream *stream, tw_view out, tw_view a, tw_view b, const tw_function *order)
+{
+    tw_call call;
+    tw_call_begin(&call, stream, __func__);
+    tw_pairs first = {tw_call_input(&call, a, "'a'"), tw_row_none()};
+    tw_pairs second = {tw_call_input(&call, b, "'b'"), tw_row_none()};
+    merge(&call, (tw_pairs){tw_call_output(&call, out, "'out'"), tw_row_none()}, first, second, order);
+    return tw_call_end(&call);
+}
+
+tw_status(tw_merge_pairs)(tw_stream *stream, tw_view out, tw_view out_values, tw_view a, tw_view a_values, tw_view b,
+                          tw_view b_values, const tw_function *order)
+{
+    tw_call call;
+    tw_call_begin(&call, stream, __func__);
+    tw_pairs first, second, merged;
+    first.keys = tw_call_input(&call, a, "'a'");
+    first.values = tw_call_input(&call, a_values, "'a_values'");
+    second.keys = tw_call_input(&call, b, "'b'");
+    second.values = tw_call_input(&call, b_values, "'b_values'");
+    merged.keys = tw_call_output(&call, out, "'out'");
+    merged.values = tw_call_output(&call, out_values, "'out_values'");
+    tw_want_count(&call, first.values, first.keys.count);
+    tw_want_count(&call, second.values, second.keys.count);
+    tw_want_count(&call, merged.values, merged.keys.count);
+    tw_want_same_type(&call, second.values, first.values);
+    tw_want_same_type(&call, merged.values, first.values);
+    merge(&call, merged, first, second, order);
+    return tw_call_end(&call);
+}

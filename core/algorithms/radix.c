@@ -1,0 +1,103 @@
+// The driver of the radix sort; device/radix.h says how its passes work.
+#include "sorters.h"
+
+enum {
+    MOST_PER_ITEM = 24,            // beyond this, registers run out
+    STATIC_SHARED_SIZE = 48 << 10, // more would leave room for too few teams
+    // Of a team's group memory: its counts, and what group operations take with warps in hardware and without.
+    BOOKS_SIZE = 10 << 10,
+    MEETINGS_SIZE = 1 << 10,
+    EMULATED_MEETINGS_SIZE = 8 << 10,
+    COUNTING_TEAMS_PER_UNIT = 6,
+    LEAST_SERIAL_TILE = 1 << 14,
+    SERIAL_TILES_PER_UNIT = 4,
+    POST_STATES = 4,
+};
+
+typedef struct {
+    tw_program *program;
+    uint64_t flip;
+    tw_pairs sides[2]; // the user's and the spare
+    tw_element index;
+    int64_t tile, tiles;
+    int digits, passes;
+} sort;
+
+static int keys_per_item(const tw_device_traits *device, tw_pairs pairs)
+{
+    size_t room = device->max_shared_size < STATIC_SHARED_SIZE ? device->max_shared_size : STATIC_SHARED_SIZE;
+    room -= device->target.has_warps ? BOOKS_SIZE + MEETINGS_SIZE : BOOKS_SIZE + EMULATED_MEETINGS_SIZE;
+    size_t pair_size = pairs.keys.view.element.size + pairs.values.view.element.size;
+    return (int)tw_clamp((int64_t)(room / TW_TEAM_ITEMS / pair_size), 1, MOST_PER_ITEM);
+}
+
+static void move_keys(tw_call *call, const sort *s, const char *kernel, int pass, tw_row varying, tw_row counts)
+{
+    tw_pairs from = s->sides[pass % 2], to = s->sides[1 - pass % 2];
+    tw_call_launch(call, s->program, kernel, s->tiles,
+                   TW_CALL_ARGS(pass, s->flip, s->tile, varying, counts, to.keys, to.values, from.keys, from.values));
+}
+
+// Each pass counts, scans and moves.
+static void sort_in_steps(tw_call *call, const sort *s)
+{
+    // The first pass finds the varying bits, and each kernel only reads or only writes a row. So the second half,
+    // padded to the alignment of the first, is what the first pass reads and what the others write.
+    enum { HALF = 2 * TW_VARYING_WORDS };
+    tw_row words = tw_call_scratch(call, TW_ELEMENT(uint32_t), 2 * HALF);
+    tw_row varying = tw_row_slice(words, 0, TW_VARYING_WORDS), unused = tw_row_slice(words, HALF, TW_VARYING_WORDS);
+    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * s->tiles);
+    tw_call_zero(call, words);
+    for (int pass = 0; pass < s->passes; pass++) {
+        tw_call_launch(call, s->program, "tw_count_digits", s->tiles,
+                       TW_CALL_ARGS(pass, s->flip, s->tile, pass ? varying : unused, pass ? unused : varying, counts,
+                                    s->sides[pass % 2].keys));
+        TW_STEP(call, tw_scan_exclusive(call->stream, counts.view, counts.view, TW_SUM));
+        move_keys(call, s, "tw_move_keys", pass, varying, counts);
+    }
+}
+
+// One launch counts all digits, and each pass only moves.
+static void sort_chained(tw_call *call, const sort *s)
+{
+    int64_t length = (s->digits + s->tiles) * TW_DIGIT_VALUES;
+    tw_row all = tw_call_scratch(call, s->index, length + TW_VARYING_WORDS);
+    tw_row counts = tw_row_slice(all, 0, length), varying = tw_row_slice(all, length, TW_VARYING_WORDS);
+    varying.view.element = TW_ELEMENT(uint32_t);
+    varying.view.strides[0] = sizeof(uint32_t);
+    tw_call_zero(call, all);
+    int64_t teams = tw_clamp(s->tiles, 1, (int64_t)call->device->compute_units * COUNTING_TEAMS_PER_UNIT);
+    tw_call_launch(call, s->program, "tw_count_all_digits", teams, TW_CALL_ARGS(s->flip, varying, counts, s->sides[0].keys));
+    for (int pass = 0; pass < s->passes; pass++)
+        move_keys(call, s, "tw_move_keys_chained", pass, varying, counts);
+}
+
+void tw_radix_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs)
+{
+    int64_t count = pairs.keys.count;
+    sort s = {.flip = flip, .sides[0] = pairs, .index = tw_index_element(POST_STATES * count)};
+    s.digits = 8 * (int)pairs.keys.view.element.size / TW_DIGIT_BITS;
+    s.passes = s.digits + s.digits % 2;
+    if (call->in_teams) {
+        int per_item = keys_per_item(call->device, pairs);
+        recipe->path = TW_DEVICE_FILE("radix_team.c");
+        tw_recipe_number(recipe, "TW_PER_ITEM", per_item);
+        s.tile = (int64_t)per_item * TW_TEAM_ITEMS;
+    } else {
+        recipe->path = TW_DEVICE_FILE("radix_serial.c");
+        s.tile = tw_pieces(count, (int64_t)call->device->compute_units * SERIAL_TILES_PER_UNIT);
+        s.tile = tw_clamp(s.tile, LEAST_SERIAL_TILE, INT64_MAX);
+    }
+    s.tiles = tw_pieces(count, s.tile);
+    tw_recipe_type(recipe, "TW_INDEX", s.index);
+    s.program = tw_call_program(call, recipe);
+    if (call->in_teams && s.tiles == 1) {
+        tw_call_launch(call, s.program, "tw_sort_tile", 1, TW_CALL_ARGS(flip, pairs.keys, pairs.values));
+        return;
+    }
+    s.sides[1] = tw_spare_pairs(call, pairs);
+    if (call->in_teams && call->device->forward_progress)
+        sort_chained(call, &s);
+    else
+        sort_in_steps(call, &s);
+}

@@ -1,0 +1,155 @@
+// Reductions: of a whole view, to an index, and of segments. What they choose here fixes the order of a floating sum,
+// so it depends on the counts of elements and never on the device.
+#include "function.h"
+#include "tiles.h"
+
+enum {
+    BATCH_LENGTH = TW_BATCH * TW_LANES,
+    LEAST_STRETCH = 2 * BATCH_LENGTH,
+    MOST_GROUPS = 1024,
+    ONE_GROUP_UP_TO = 16384,
+    // The average lengths from which a segment gets a row of items, and a whole team.
+    ROW_SEGMENT = 32,
+    TEAM_SEGMENT = 2048,
+};
+
+// How device/rows.h shares out some elements.
+typedef struct {
+    int64_t stretch, groups;
+} sharing;
+
+static sharing share_out(int64_t count)
+{
+    int64_t groups = count <= ONE_GROUP_UP_TO ? 1 : MOST_GROUPS;
+    int64_t stretch = tw_pieces(count, groups * TW_TEAM_ROWS * BATCH_LENGTH) * BATCH_LENGTH;
+    stretch = groups > 1 && stretch < LEAST_STRETCH ? LEAST_STRETCH : stretch;
+    return (sharing){stretch, count ? tw_pieces(count, TW_TEAM_ROWS * stretch) : 1};
+}
+
+static void reduce_in_rows(tw_call *call, tw_recipe *recipe, const tw_op *op, tw_arg identity, tw_row out, tw_row in)
+{
+    sharing s = share_out(in.count);
+    tw_row partials = s.groups == 1 ? out : tw_call_scratch(call, out.view.element, s.groups);
+    tw_call_launch(call, tw_call_program(call, recipe), "tw_reduce", s.groups,
+                   TW_CALL_ARGS(identity, s.stretch, partials, in));
+    if (s.groups > 1)
+        TW_STEP(call, tw_reduce(call->stream, out.view, partials.view, op));
+}
+
+static void reduce_in_order(tw_call *call, tw_recipe *recipe, tw_operator op, tw_row out, tw_row in)
+{
+    tw_recipe_text(recipe, "TW_EXCLUSIVE", "0");
+    tw_row total = in.count ? tw_tiles_total(call, recipe, in.count, TW_CALL_ARGS(0, op.identity, out, in))
+                            : tw_call_scratch(call, op.operand, 1);
+    if (in.count == 0)
+        TW_STEP(call, tw_fill_arg(call->stream, total.view, op.identity));
+    if (tw_same_element(op.operand, out.view.element))
+        tw_call_copy(call, out, total);
+    else // a sum of one element converts it
+        TW_STEP(call, tw_reduce(call->stream, out.view, total.view, TW_SUM));
+}
+
+static tw_status reduce(tw_call *call, tw_view out_view, tw_view in_view, const tw_function *map, const tw_op *op)
+{
+    tw_row in = tw_call_input(call, in_view, "'in'"), out = tw_call_output(call, out_view, "'out'");
+    tw_want_count(call, out, 1);
+    tw_recipe recipe;
+    tw_recipe_begin(&recipe, tw_is_built_in(op) ? TW_DEVICE_FILE("reduce.c") : TW_DEVICE_FILE("scan.c"));
+    tw_operator used = tw_use_operator(call, &recipe, op, map, out, in);
+    if (tw_is_built_in(op))
+        reduce_in_rows(call, &recipe, op, used.identity, out, in);
+    else
+        reduce_in_order(call, &recipe, used, out, in);
+    return tw_call_end(call);
+}
+
+tw_status(tw_reduce)(tw_stream *stream, tw_view out, tw_view in, const tw_op *op)
+{
+    tw_call call;
+    tw_call_begin(&call, stream, __func__);
+    return reduce(&call, out, in, NULL, op);
+}
+
+tw_status(tw_reduce_map)(tw_stream *stream, tw_view out, tw_view in, const tw_function *map, const tw_op *op)
+{
+    tw_call call;
+    tw_call_begin(&call, stream, __func__);
+    if (!map)
+        TW_STEP(&call, tw_fail_quoting("%s: the map is NULL", __func__));
+    return reduce(&call, out, in, map, op);
+}
+
+// ---- To an index ----
+
+static void find_first(tw_call *call, tw_row index, tw_row in, const tw_function *order)
+{
+    tw_recipe recipe;
+    tw_recipe_begin(&recipe, TW_DEVICE_FILE("extreme.c"));
+    uint64_t flip = tw_use_order(call, &recipe, order, in);
+    if (!tw_call_ok(call))
+        return;
+    index = tw_row_as_words(index);
+    if (in.count == 0) {
+        TW_STEP(call, tw_fill(call->stream, index.view, UINT64_MAX >> (64 - 8 * index.view.element.size)));
+        return;
+    }
+    sharing s = share_out(in.count);
+    tw_row keys = tw_keys_for(order, in), candidates = tw_call_scratch(call, tw_index_element(in.count), s.groups);
+    tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(in.count));
+    tw_recipe_type(&recipe, "TW_OUT", index.view.element);
+    tw_program *program = tw_call_program(call, &recipe);
+    tw_call_launch(call, program, "tw_find_candidates", s.groups, TW_CALL_ARGS(flip, s.stretch, candidates, keys));
+    tw_call_launch(call, program, "tw_choose_candidate", 1,
+                   TW_CALL_ARGS(flip, share_out(s.groups).stretch, index, candidates, keys));
+}
+
+static tw_status reduce_to_index(tw_stream *stream, const char *name, tw_view index_view, tw_view in_view,
+                                 const tw_function *order)
+{
+    tw_call call;
+    tw_call_begin(&call, stream, name);
+    tw_row in = tw_call_input(&call, in_view, "'in'"), index = tw_call_output(&call, index_view, "'index'");
+    tw_want_counter(&call, index, in.count ? in.count - 1 : 0);
+    find_first(&call, index, in, order);
+    return tw_call_end(&call);
+}
+
+tw_status(tw_argmin)(tw_stream *stream, tw_view index, tw_view in)
+{
+    return reduce_to_index(stream, __func__, index, in, TW_ASCENDING);
+}
+
+tw_status(tw_argmax)(tw_stream *stream, tw_view index, tw_view in)
+{
+    return reduce_to_index(stream, __func__, index, in, TW_DESCENDING);
+}
+
+// ---- Of segments ----
+
+static void reduce_segments(tw_call *call, tw_recipe *recipe, tw_operator op, tw_row out, tw_row in, tw_row offsets)
+{
+    if (!tw_call_ok(call) || out.count == 0)
+        return;
+    tw_recipe_type(recipe, "TW_OFFSET", offsets.view.element);
+    tw_program *program = tw_call_program(call, recipe);
+    int64_t average = in.count / out.count;
+    if (average < ROW_SEGMENT || op.operand.size > TW_TEAM_BYTES)
+        tw_call_launch(call, program, "tw_reduce_short_segments", out.count, TW_CALL_ARGS(op.identity, out, in, offsets));
+    else
+        tw_call_launch(call, program, "tw_reduce_segments", out.count,
+                       TW_CALL_ARGS(average < TEAM_SEGMENT ? 1 : TW_TEAM_ROWS, op.identity, out, in, offsets));
+}
+
+tw_status(tw_reduce_segments)(tw_stream *stream, tw_view out_view, tw_view in_view, tw_view offsets_view, const tw_op *op)
+{
+    tw_call call;
+    tw_call_begin(&call, stream, __func__);
+    tw_row in = tw_call_input(&call, in_view, "'in'"), offsets = tw_call_input(&call, offsets_view, "'offsets'");
+    tw_row out = tw_call_output(&call, out_view, "'out'");
+    tw_want_count(&call, offsets, out.count + 1);
+    tw_want_integers(&call, offsets, 0);
+    tw_recipe recipe;
+    tw_recipe_begin(&recipe, TW_DEVICE_FILE("reduce.c"));
+    reduce_segments(&call, &recipe, tw_use_operator(&call, &recipe, op, NULL, out, in), out, in, offsets);
+    return tw_call_end(&call);
+}
