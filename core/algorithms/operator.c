@@ -79,8 +79,8 @@ static tw_operator use_users(tw_call *call, tw_recipe *recipe, const tw_op *op, 
     const tw_helper *helper = op->function.helper;
     tw_element operand = tw_layout_element(helper->result);
     if (!converts(operand, out.view.element))
-        tw_call_refuse(call, "the operator '%s' gives %s, but %s holds %s", helper->name, helper->result->name, out.name,
-                       tw_element_phrase(out.view.element).text);
+        tw_call_refuse(call, "the operator '%s' gives %s, but %s holds %s", helper->name, helper->result->name,
+                       out.name, tw_element_phrase(out.view.element).text);
     tw_recipe_text(recipe, "TW_OPERATOR", helper->name);
     tw_recipe_type_in(recipe, "TW_OPERAND", helper, 0);
     return (tw_operator){operand, arg_of_bytes(op->identity, operand)};
@@ -105,9 +105,9 @@ tw_operator tw_use_operator(tw_call *call, tw_recipe *recipe, const tw_op *op, c
     if (!tw_call_ok(call))
         return used;
     if (!converts(given, used.operand))
-        tw_call_refuse(call, "%s %s %s, which must be that of %s or narrower: %s", map ? "the map" : in.name,
-                       map ? "gives" : "holds", tw_element_phrase(given).text, known ? out.name : "the operator",
-                       tw_element_phrase(used.operand).text);
+        tw_call_refuse(call, "%s %s %s, which does not convert to the %s of %s", map ? "the map" : in.name,
+                       map ? "gives" : "holds", tw_element_phrase(given).text, tw_element_phrase(used.operand).text,
+                       known ? out.name : "the operator");
     if (!map)
         define_like_operand(recipe, "TW_IN", given, used.operand);
     define_like_operand(recipe, "TW_OUT", out.view.element, used.operand);

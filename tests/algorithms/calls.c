@@ -1,0 +1,161 @@
+// What holds of every call: refusals, faults, graphs, lifetimes and sizes.
+#include "rig.h"
+
+static void calls_refusals(device *d)
+{
+    tw_stream *q = d->q;
+    tw_buffer *ints = counting(d->accel, 300), *floats = MADE(tw_buffer_new(d->accel, float, 300));
+    tw_buffer *spans = MADE(tw_buffer_new(d->accel, span, 300)), *byte = MADE(tw_buffer_new(d->accel, int8_t, 1));
+    tw_view one = tw_view_slice(ints, 0, 0, 1), one_float = tw_view_slice(floats, 0, 0, 1);
+    REFUSED(tw_reduce(q, ints, ints, TW_SUM), "tw_reduce: 'out' must have 1 element, got 300");
+    REFUSED(tw_reduce(q, one, floats, TW_SUM), "'in' holds float, which does not convert to the int32_t of 'out'");
+    REFUSED(tw_reduce(q, byte, ints, TW_MIN), "does not convert");
+    REFUSED(tw_reduce(q, one_float, floats, TW_BIT_OR), "TW_BIT_OR works on integers");
+    REFUSED(tw_reduce(q, one, ints, NULL), "operator is NULL");
+    REFUSED(tw_reduce(NULL, one, ints, TW_SUM), "stream is NULL");
+    REFUSED(tw_reduce(q, one, TW_NONE, TW_SUM), "'in' is TW_NONE");
+    REFUSED(tw_reduce_map(q, one, ints, NULL, TW_SUM), "the map is NULL");
+    REFUSED(tw_reduce_map(q, one, ints, TW_ASCENDING, TW_SUM), "this constant is no map");
+    REFUSED(tw_reduce_segments(q, one, ints, one, TW_SUM), "'offsets' must have 2 elements");
+    REFUSED(tw_scan_inclusive(q, spans, spans, TW_SUM), "'out' must hold integers, floats or doubles");
+    REFUSED(tw_scan_exclusive(q, one, ints, TW_SUM), "'out' must have 300 elements, got 1");
+    REFUSED(tw_sort(q, spans), "'keys' must hold integers, floats or doubles");
+    REFUSED(tw_sort_pairs(q, ints, one_float), "'values' must have 300 elements");
+    REFUSED(tw_sort_pairs(q, ints, TW_NONE), "'values' is TW_NONE");
+    REFUSED(tw_argmax(q, byte, ints), "'index' must be able to hold 299, got int8_t");
+    REFUSED(tw_argsort(q, floats, ints, TW_ASCENDING), "'indices' must hold integers");
+    REFUSED(tw_top_k(q, ints, TW_NONE, one, TW_ASCENDING), "there are only 1");
+    REFUSED(tw_merge(q, ints, ints, floats, TW_ASCENDING), "'b' must hold what 'a' does");
+    REFUSED(tw_unique(q, floats, one, ints), "'out' must hold what 'in' does");
+    REFUSED(tw_histogram(q, ints, floats, 1, 1), "'low' the lower");
+    REFUSED(tw_histogram(q, one, ints, 0.5, 2), "must be whole");
+    REFUSED(tw_sequence(q, byte, 200, 1), "'first' must fit int8_t");
+    REFUSED(tw_sequence(q, ints, 0, 0.5), "'step' must fit");
+    tw_release(floats);
+    REFUSED(tw_sort(q, one_float), "'keys' belongs to a buffer that has been released");
+    HOLDS(q, tw_view_slice(ints, 0, 0, 3), 0, 1, 2);
+    tw_release(ints);
+    tw_release(spans);
+    tw_release(byte);
+}
+TEST_ON(mock, calls, refusals)
+
+static void calls_refusals_of_functions(device *d)
+{
+    tw_program *program = load_functions(d);
+    NOT_MADE(tw_op_new(program, "missing", 0), TW_ERR_ARGUMENT, "'missing' is not defined");
+    NOT_MADE(tw_op_new(program, "by_pointer", 0), TW_ERR_ARGUMENT, "by value");
+    NOT_MADE(tw_op_new(program, "with_group", 0), TW_ERR_ARGUMENT, "uses a group");
+    NOT_MADE(tw_op_new(program, "is_less", 0), TW_ERR_ARGUMENT, "must take two of what it returns");
+    NOT_MADE(tw_op_new(program, "job", 0), TW_ERR_ARGUMENT, "the identity of 'job' must be span");
+    NOT_MADE(tw_op_new(program, "later", 40000), TW_ERR_ARGUMENT, "must be int16_t");
+    NOT_MADE(tw_function_new(NULL, "in"), TW_ERR_ARGUMENT, "program is NULL");
+
+    tw_op *op = MADE(tw_op_new(program, "job", no_span));
+    tw_function *add = MADE(tw_function_new(program, "add")), *map = function_named(d, "in");
+    tw_buffer *floats = MADE(tw_buffer_new(d->accel, float, 1)), *spans = MADE(tw_buffer_new(d->accel, span, 1));
+    REFUSED(tw_reduce(d->q, floats, spans, op), "the operator 'job' gives span, but 'out' holds float");
+    REFUSED(tw_reduce_map(d->q, spans, spans, map, op), "must be of the same program");
+    REFUSED(tw_reduce_map(d->q, floats, floats, map, TW_SUM), "the map 'in' takes int16_t, but 'in' holds float");
+    REFUSED(tw_sort_by(d->q, floats, TW_NONE, add), "the order 'add' must return bool");
+    REFUSED(tw_sort_by(d->q, floats, TW_NONE, map), "must have two parameters");
+    tw_accel *other = open_again(d);
+    REFUSED(tw_sort(tw_accel_stream(other), floats), "another accelerator");
+    void *handles[] = {other, program, op, add, map, floats, spans, TW_SUM, TW_ASCENDING};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+TEST_ON(mock, calls, refusals_of_functions)
+
+ALGORITHM_TEST(calls, a_fault_names_its_line_and_hangs_nothing)
+{
+    tw_program *program = load_functions(d);
+    tw_op *op = MADE(tw_op_new(program, "share", 1));
+    tw_buffer *numbers = counting(d->accel, 20000);
+    OK(tw_fill(d->q, numbers, 1));
+    OK(tw_fill(d->q, tw_view_index(numbers, 0, 9000), 0));
+    OK(tw_scan_inclusive(d->q, numbers, numbers, op));
+    FAILS(tw_sync(d->q), TW_ERR_FAULT, "functions.c:");
+    cr_assert_eq(tw_last_error()->fault.kind, TW_FAULT_DIVIDE);
+
+    tw_view two = tw_view_slice(numbers, 0, 0, 2), next = tw_view_slice(numbers, 0, 4, 2);
+    OK(tw_write(d->q, two, ((int32_t[]){1, 2}), 2));
+    OK(tw_gather(d->q, tw_view_slice(numbers, 0, 8, 2), next, two));
+    FAILS(tw_sync(d->q), TW_ERR_FAULT,
+          "index 2 is out of bounds for 'in' (length 2) in kernel 'tw_gather', item (1,0,0)");
+    OK(tw_reduce_segments(d->q, tw_view_index(numbers, 0, 8), tw_view_index(next, 0, 0), two, TW_SUM));
+    FAILS(tw_sync(d->q), TW_ERR_FAULT, "next_offset <= length");
+    tw_release(numbers);
+    tw_release(op);
+    tw_release(program);
+}
+
+ALGORITHM_TEST(calls, a_graph_replays_them_on_new_data)
+{
+    enum { N = 8000 };
+    array keys = NEW_ARRAY(d, uint32_t, N), sums = NEW_ARRAY(d, uint32_t, N), total = NEW_ARRAY(d, uint32_t, 1);
+    OK(tw_graph_begin(d->q));
+    OK(tw_sort(d->q, keys.view));
+    OK(tw_scan_exclusive(d->q, sums.view, keys.view, TW_SUM));
+    OK(tw_reduce(d->q, total.view, keys.view, TW_SUM));
+    tw_graph *graph = MADE(tw_graph_end(d->q));
+    for (uint32_t step = 1; step < 1000; step *= 999) {
+        for (uint32_t i = 0; i < N; i++)
+            AT(uint32_t, keys, i) = i * 37 % N * step / 2;
+        send(&keys);
+        OK(tw_graph_launch(d->q, graph));
+        fetch(&sums);
+        fetch(&total);
+        uint32_t sum = 0;
+        for (uint32_t i = 0; i < N; sum += i++ * step / 2)
+            cr_assert_eq(AT(uint32_t, sums, i), sum);
+        cr_assert_eq(AT(uint32_t, total, 0), sum);
+    }
+    tw_release(graph);
+    fetch(&keys);
+    FINISH(keys);
+    FINISH(sums);
+    FINISH(total);
+}
+
+static void check_byte(device *d, tw_buffer *bytes, int64_t i, int wanted)
+{
+    uint8_t byte;
+    OK(tw_read(d->q, &byte, tw_view_index(bytes, 0, i), 1));
+    cr_assert_eq(byte, wanted);
+}
+
+static int64_t read_number(device *d, tw_buffer *number)
+{
+    int64_t value;
+    OK(tw_read(d->q, &value, number, 1));
+    return value;
+}
+
+ALGORITHM_TEST(calls, more_than_2_to_the_31_elements)
+{
+    int64_t n = large_size(d, ((int64_t)1 << 31) + 4096, 0), each = n / 256;
+    if (n == 0) {
+        d->unfit = "it takes 6 GiB, so it needs TWILL_TEST_WIDE=1 and a GPU or the CPU";
+        return;
+    }
+    tw_buffer *bytes = MADE(tw_buffer_new(d->accel, uint8_t, n)), *number = MADE(tw_buffer_new(d->accel, int64_t, 1));
+    tw_buffer *out = MADE(tw_buffer_new(d->accel, uint8_t, n));
+    OK(tw_sequence(d->q, bytes, 0, 1));
+    OK(tw_reduce(d->q, number, bytes, TW_SUM));
+    cr_assert_eq(read_number(d, number), each * 255 * 128);
+    OK(tw_unique(d->q, out, number, bytes));
+    cr_assert_eq(read_number(d, number), n);
+    check_byte(d, out, n - 2, 254);
+    OK(tw_scan_inclusive(d->q, out, bytes, TW_SUM));
+    check_byte(d, out, n - 512 + 5, 15);
+    OK(tw_sort(d->q, bytes));
+    check_byte(d, bytes, 255 * each - 1, 254);
+    check_byte(d, bytes, 255 * each, 255);
+    OK(tw_fill(d->q, tw_view_slice(bytes, 0, 0, n - 3), 0));
+    OK(tw_argmax(d->q, number, bytes));
+    cr_assert_eq(read_number(d, number), n - 3);
+    tw_release(bytes);
+    tw_release(out);
+    tw_release(number);
+}

@@ -1,0 +1,18 @@
+// A stretch of positions and a hash of what they hold, which the host and the kernels share.
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    int32_t first, end;
+    uint32_t hash;
+} span;
+
+// It is associative and does not commute: the hash is a polynomial in 3, whose powers wrap after 2^30 steps.
+static inline span joined(span a, span b)
+{
+    uint32_t power = 1;
+    for (uint32_t base = 3, steps = (uint32_t)(b.end - b.first); steps; steps /= 2, base *= base)
+        power *= steps % 2 ? base : 1;
+    return (span){a.first, b.end, a.hash * power + b.hash};
+}

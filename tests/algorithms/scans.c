@@ -1,0 +1,221 @@
+#include "serial.h"
+
+#include <stdlib.h>
+
+enum { FLOAT_RUN = 29, FLOAT_TILE = 256 * FLOAT_RUN, SPAN_TILE = 256 * 9 };
+
+static void expect_scan(array *out, const array *in, const tw_op *op, bool is_exclusive)
+{
+    long double before = serial_identity(op, out->view.element);
+    for (int64_t i = 0; i < in->count; i++) {
+        long double through = serial_apply(op, before, get(in, i));
+        set(out, i, is_exclusive ? before : through);
+        before = through;
+    }
+}
+
+static void check_scan(device *d, const tw_op *op, tw_element to, tw_element from, int64_t n, layout how,
+                       bool is_exclusive)
+{
+    array in = new_operands(d, op, from, n, how), out = new_array(d, to, n, how);
+    OK(is_exclusive ? tw_scan_exclusive(d->q, out.view, in.view, op) : tw_scan_inclusive(d->q, out.view, in.view, op));
+    expect_scan(&out, &in, op, is_exclusive);
+    FINISH(out);
+    FINISH(in);
+}
+
+ALGORITHM_TEST(scan, sums_at_every_edge)
+{
+    int64_t n;
+    EACH_SIZE(n, d, FLOAT_RUN, 32 * FLOAT_RUN, FLOAT_TILE, large_size(d, FLOAT_TILE * FLOAT_RUN, 2 * FLOAT_TILE))
+        check_scan(d, TW_SUM, TW_ELEMENT(float), TW_ELEMENT(float), n, DENSE, false);
+}
+
+ALGORITHM_TEST(scan, operators_types_and_layouts)
+{
+    static const tw_op *const ops[] = {TW_MIN, TW_SUM, TW_BIT_XOR, TW_MAX, TW_PRODUCT, TW_BIT_AND, TW_BIT_OR};
+    for (size_t t = 0; t < scalar_count(d, 3); t++)
+        check_scan(d, ops[t % LENGTH(ops)], scalars[t], scalars[t], 9000, DENSE, t % 2 == 0);
+    if (!is_thorough(d))
+        return;
+    check_scan(d, TW_SUM, TW_ELEMENT(int64_t), TW_ELEMENT(int8_t), 3328 * 14 + 1, BACKWARD, true);
+    check_scan(d, TW_SUM, TW_ELEMENT(float), TW_ELEMENT(float), 600, TRANSPOSED, false);
+}
+
+ALGORITHM_TEST(scan, in_place_and_overlapping)
+{
+    array a = new_operands(d, TW_SUM, TW_ELEMENT(uint32_t), 2 * FLOAT_TILE + 5, DENSE);
+    OK(tw_scan_exclusive(d->q, a.view, a.view, TW_SUM));
+    expect_scan(&a, &a, TW_SUM, true);
+    OK(tw_scan_exclusive(d->q, tw_view_slice(a.view, 0, 4, a.count - 4), tw_view_slice(a.view, 0, 0, a.count - 4),
+                         TW_SUM));
+    uint32_t sum = 0, waiting[4];
+    memcpy(waiting, at(&a, 0), sizeof waiting);
+    for (int64_t i = 4; i < a.count; i++) {
+        uint32_t element = waiting[i % 4];
+        waiting[i % 4] = AT(uint32_t, a, i);
+        AT(uint32_t, a, i) = sum;
+        sum += element;
+    }
+    FINISH(a);
+}
+
+static void expect_spans(array *out, const array *keys, const array *in, bool is_exclusive)
+{
+    span before = no_span;
+    for (int64_t i = 0; i < in->count; i++) {
+        bool begins = i == 0 || (keys && get(keys, i) != get(keys, i - 1));
+        span through = begins ? AT(span, *in, i) : joined(before, AT(span, *in, i));
+        AT(span, *out, i) = !is_exclusive ? through : begins ? no_span : before;
+        before = through;
+    }
+}
+
+ALGORITHM_TEST(scan, a_users_operator_gets_only_neighbours_in_order)
+{
+    tw_op *op = span_operator(d);
+    int64_t n;
+    EACH_SIZE(n, d, 9, 288, SPAN_TILE, large_size(d, SPAN_TILE * SPAN_TILE, SPAN_TILE * 10)) {
+        array in = new_spans(d, n, DENSE, UINT32_MAX), out = NEW_ARRAY(d, span, n);
+        bool is_exclusive = n % 3 != 0;
+        OK(is_exclusive ? tw_scan_exclusive(d->q, out.view, in.view, op)
+                        : tw_scan_inclusive(d->q, out.view, in.view, op));
+        expect_spans(&out, NULL, &in, is_exclusive);
+        FINISH(out);
+        FINISH(in);
+    }
+    tw_release(op);
+}
+
+ALGORITHM_TEST(scan, a_users_scalar_operator_converts_and_keeps_its_identity)
+{
+    tw_program *program = load_functions(d);
+    tw_op *op = MADE(tw_op_new(program, "later", -5));
+    array in = new_numbers(d, TW_ELEMENT(int8_t), 700, DENSE, -1, 2), out = NEW_ARRAY(d, int32_t, in.count);
+    array total = NEW_ARRAY(d, int32_t, 1);
+    AT(int8_t, in, 0) = 9;
+    send(&in);
+    OK(tw_scan_exclusive(d->q, out.view, in.view, op));
+    OK(tw_reduce(d->q, total.view, in.view, op));
+    AT(int32_t, total, 0) = -5;
+    for (int64_t i = 0; i < in.count; i++) {
+        AT(int32_t, out, i) = AT(int32_t, total, 0);
+        if (get(&in, i) != 0)
+            set(&total, 0, get(&in, i));
+    }
+    FINISH(total);
+    FINISH(out);
+    FINISH(in);
+    tw_release(op);
+    tw_release(program);
+}
+
+// ---- Floating sums ----
+
+// A scan of fractions with their reduction after it, by the built-in sum or a user's.
+static array sum_fractions(device *d, int64_t n, bool is_users)
+{
+    tw_program *program = load_functions(d);
+    tw_op *op = is_users ? MADE(tw_op_new(program, "add", 0)) : TW_SUM;
+    array in = NEW_ARRAY(d, float, n), out = NEW_ARRAY(d, float, n + 1);
+    uint64_t seed = 7;
+    for (int64_t i = 0; i < n; i++)
+        AT(float, in, i) = (float)random_below(&seed, 1 << 24) / (1 << 24);
+    send(&in);
+    OK(tw_scan_inclusive(d->q, tw_view_slice(out.view, 0, 0, n), in.view, op));
+    OK(tw_reduce(d->q, tw_view_index(out.view, 0, n), in.view, op));
+    fetch(&out);
+    double exact = 0, worst = 0;
+    for (int64_t i = 0; i <= n; i++) {
+        exact += i < n ? AT(float, in, i) : 0;
+        worst = fmax(worst, fabs(AT(float, out, i) - exact) / exact);
+    }
+    cr_assert_lt(worst, 6e-7); // a serial loop's is a hundred times that
+    FINISH(in);
+    tw_release(op);
+    tw_release(program);
+    return out;
+}
+
+ALGORITHM_TEST(scan, floating_sums_have_the_same_bits_as_on_the_cpu)
+{
+    // The large size reaches the top level of the tree.
+    int64_t n = large_size(d, 2 * FLOAT_TILE * FLOAT_TILE + 77, FLOAT_TILE * (FLOAT_RUN + 1) + 77);
+    setenv("TWILL_THREADS", "3", true);
+    device cpu = {.accel = MADE(tw_accel_open("cpu"))};
+    cpu.q = tw_accel_stream(cpu.accel);
+    for (int is_users = 0; is_users <= is_thorough(d); is_users++) {
+        array wanted = sum_fractions(&cpu, is_users ? n / 8 : n, is_users),
+              got = sum_fractions(d, wanted.count - 1, is_users);
+        memcpy(got.image, wanted.image, wanted.image_size);
+        FINISH(got);
+        FINISH(wanted);
+    }
+    tw_release(cpu.accel);
+}
+
+// ---- By key ----
+
+ALGORITHM_TEST(by_key, scans)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 13, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
+        array keys = new_runs(d, n, n % 2 ? 5 : n / 2 + 1), a = new_operands(d, TW_SUM, TW_ELEMENT(float), n, DENSE);
+        OK(tw_scan_inclusive_by_key(d->q, a.view, keys.view, a.view, TW_SUM));
+        for (int64_t i = 1; i < n; i++)
+            AT(float, a, i) += get(&keys, i) == get(&keys, i - 1) ? AT(float, a, i - 1) : 0;
+        FINISH(a);
+        FINISH(keys);
+    }
+}
+
+ALGORITHM_TEST(by_key, scans_with_a_users_operator)
+{
+    tw_op *op = span_operator(d);
+    int64_t n;
+    EACH_SIZE(n, d, 5, 1280, 1280 * 6) {
+        array keys = new_runs(d, n, n % 2 ? 5 : n / 2 + 1), in = new_spans(d, n, DENSE, UINT32_MAX),
+              out = NEW_ARRAY(d, span, n);
+        OK(tw_scan_exclusive_by_key(d->q, out.view, keys.view, in.view, op));
+        expect_spans(&out, &keys, &in, true);
+        FINISH(out);
+        FINISH(in);
+        FINISH(keys);
+    }
+    tw_release(op);
+}
+
+// Without `in`, it measures the runs.
+static void check_runs(device *d, array keys, array *in)
+{
+    int64_t n = keys.count, runs = 0;
+    array out_keys = NEW_ARRAY(d, int32_t, n), out = NEW_ARRAY(d, int32_t, n), count = NEW_ARRAY(d, int64_t, 1);
+    if (in)
+        OK(tw_reduce_by_key(d->q, out_keys.view, out.view, count.view, keys.view, in->view, TW_MAX));
+    else
+        OK(tw_run_lengths(d->q, out_keys.view, out.view, count.view, keys.view));
+    for (int64_t i = 0; i < n; i++) {
+        if (i == 0 || get(&keys, i) != get(&keys, i - 1)) {
+            set(&out_keys, runs, get(&keys, i));
+            set(&out, runs++, in ? INT32_MIN : 0);
+        }
+        set(&out, runs - 1, in ? fmaxl(get(&out, runs - 1), get(in, i)) : get(&out, runs - 1) + 1);
+    }
+    AT(int64_t, count, 0) = runs;
+    FINISH(count);
+    FINISH(out);
+    FINISH(out_keys);
+    FINISH(keys);
+}
+
+ALGORITHM_TEST(by_key, reductions_and_run_lengths)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 13, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
+        array in = new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -1000000, 1000);
+        check_runs(d, new_runs(d, n, n % 2 ? 5 : n / 2 + 1), &in);
+        FINISH(in);
+        if (is_thorough(d))
+            check_runs(d, new_runs(d, n, n % 2 ? n / 2 + 1 : 1), NULL);
+    }
+}

@@ -1,0 +1,242 @@
+#include "rig.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef bool precedes(const array *keys, int64_t a, int64_t b);
+
+static bool ascending(const array *keys, int64_t a, int64_t b)
+{
+    return get(keys, a) < get(keys, b) || (isnan(get(keys, b)) && !isnan(get(keys, a)));
+}
+
+static bool descending(const array *keys, int64_t a, int64_t b)
+{
+    return get(keys, a) > get(keys, b) || (isnan(get(keys, b)) && !isnan(get(keys, a)));
+}
+
+static bool by_hash(const array *keys, int64_t a, int64_t b)
+{
+    return AT(span, *keys, a).hash < AT(span, *keys, b).hash;
+}
+
+static bool by_tens(const array *keys, int64_t a, int64_t b)
+{
+    return AT(int32_t, *keys, a) / 10 > AT(int32_t, *keys, b) / 10;
+}
+
+typedef struct {
+    const array *keys;
+    precedes *order;
+} comparison;
+
+static int compare_places(const void *first, const void *second, void *data)
+{
+    const comparison *c = data;
+    int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
+    return c->order(c->keys, a, b) ? -1 : c->order(c->keys, b, a) ? 1 : (a > b) - (a < b);
+}
+
+// Where each key comes from once those from `first` up to `end` are sorted stably. The caller frees it.
+static int64_t *sorted_places(const array *keys, int64_t first, int64_t end, precedes *order)
+{
+    int64_t *places = MADE(calloc((size_t)(end - first) + 1, sizeof *places));
+    for (int64_t i = first; i < end; i++)
+        places[i - first] = i;
+    qsort_r(places, (size_t)(end - first), sizeof *places, compare_places, &(comparison){keys, order});
+    return places;
+}
+
+static void permute(array *a, int64_t first, int64_t end, const int64_t *places)
+{
+    size_t size = a->view.element.size;
+    char *moved = MADE(calloc((size_t)(end - first) + 1, size));
+    for (int64_t i = first; i < end; i++)
+        memcpy(moved + (size_t)(i - first) * size, at(a, places[i - first]), size);
+    for (int64_t i = first; i < end; i++)
+        memcpy(at(a, i), moved + (size_t)(i - first) * size, size);
+    free(moved);
+}
+
+static void expect_sorted(array *keys, array *values, int64_t first, int64_t end, precedes *order)
+{
+    int64_t *places = sorted_places(keys, first, end, order);
+    permute(keys, first, end, places);
+    if (values)
+        permute(values, first, end, places);
+    free(places);
+}
+
+static void check_keys(device *d, array keys)
+{
+    OK(tw_sort(d->q, keys.view));
+    expect_sorted(&keys, NULL, 0, keys.count, ascending);
+    FINISH(keys);
+}
+
+static void check_pairs(device *d, array keys, array values, const tw_function *order, precedes *serial)
+{
+    OK(order == TW_ASCENDING ? tw_sort_pairs(d->q, keys.view, values.view)
+                             : tw_sort_by(d->q, keys.view, values.view, order));
+    expect_sorted(&keys, &values, 0, keys.count, serial);
+    FINISH(keys);
+    FINISH(values);
+}
+
+static array new_values(device *d, int64_t n)
+{
+    return new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, 0, INT32_MAX);
+}
+
+// The edges are those of teams with 32 and 48 KiB of group memory, and of the CPU.
+ALGORITHM_TEST(sort, floats_at_every_edge)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 32, 3584, 6144, large_size(d, 6144 * 200, 16384))
+        check_keys(d, new_keys(d, TW_ELEMENT(float), n, DENSE));
+}
+
+ALGORITHM_TEST(sort, pairs_at_every_edge)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 1792, 4608, large_size(d, 4608 * 200, 16384))
+        check_pairs(d, new_keys(d, TW_ELEMENT(int32_t), n, DENSE), new_values(d, n), TW_ASCENDING, ascending);
+}
+
+ALGORITHM_TEST(sort, types_directions_and_layouts)
+{
+    for (size_t t = 0; t < scalar_count(d, 3); t++) {
+        int64_t n = t % 3 == 1 ? 1000 : 7000;
+        check_pairs(d, new_keys(d, scalars[t], n, DENSE), new_values(d, n), TW_DESCENDING, descending);
+    }
+    if (!is_thorough(d))
+        return;
+    check_keys(d, new_keys(d, TW_ELEMENT(double), 5000, BACKWARD));
+    check_pairs(d, new_keys(d, TW_ELEMENT(int32_t), 5000, TRANSPOSED), new_spans(d, 5000, BACKWARD, 9), TW_ASCENDING,
+                ascending);
+}
+
+ALGORITHM_TEST(sort, skips_the_digits_that_all_keys_share)
+{
+    static const uint32_t masks[] = {0xff00ffff, 0, 0xff, 0xffff, 0xff00, 0x80000000, 0x00100100};
+    for (size_t m = 0; m < (is_thorough(d) ? LENGTH(masks) : 1); m++) {
+        array keys = new_keys(d, TW_ELEMENT(int32_t), 5000, DENSE);
+        for (int64_t i = 0; i < keys.count; i++)
+            AT(uint32_t, keys, i) = (AT(uint32_t, keys, i) & masks[m]) ^ 0x12345678;
+        send(&keys);
+        check_pairs(d, keys, new_values(d, keys.count), TW_ASCENDING, ascending);
+    }
+}
+
+ALGORITHM_TEST(sort, by_a_users_order)
+{
+    tw_function *tens = function_named(d, "by_tens"), *hash = function_named(d, "by_hash");
+    int64_t n;
+    EACH_SIZE(n, d, 15, 3840, 4096, large_size(d, 3840 * 128, 8192))
+        check_pairs(d, new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -9000, 9000), new_values(d, n), tens, by_tens);
+    if (is_thorough(d)) {
+        array keys = new_spans(d, 9001, BACKWARD, 500);
+        OK(tw_sort_by(d->q, keys.view, TW_NONE, hash));
+        expect_sorted(&keys, NULL, 0, keys.count, by_hash);
+        FINISH(keys);
+    }
+    tw_release(tens);
+    tw_release(hash);
+}
+
+ALGORITHM_TEST(sort, indices_and_the_first_few)
+{
+    enum { N = 5000, K = 37 };
+    array keys = new_keys(d, TW_ELEMENT(int32_t), N, DENSE), indices = NEW_ARRAY(d, int32_t, N);
+    array top = NEW_ARRAY(d, int32_t, K), top_indices = NEW_ARRAY(d, int32_t, K);
+    OK(tw_argsort(d->q, indices.view, keys.view, TW_DESCENDING));
+    OK(tw_top_k(d->q, top.view, top_indices.view, keys.view, TW_DESCENDING));
+    int64_t *places = sorted_places(&keys, 0, N, descending);
+    for (int64_t i = 0; i < N; i++)
+        AT(int32_t, indices, i) = (int32_t)places[i];
+    for (int64_t i = 0; i < K; i++) {
+        AT(int32_t, top_indices, i) = (int32_t)places[i];
+        AT(int32_t, top, i) = AT(int32_t, keys, places[i]);
+    }
+    free(places);
+    FINISH(indices);
+    FINISH(top_indices);
+    FINISH(top);
+    FINISH(keys);
+}
+
+ALGORITHM_TEST(sort, segments)
+{
+    int64_t n = large_size(d, 1 << 20, 6000);
+    for (int64_t segments = 1; segments <= n; segments *= is_thorough(d) ? 70 : n + 1) {
+        array keys = new_keys(d, TW_ELEMENT(int32_t), n, DENSE), values = new_values(d, n);
+        array offsets = new_offsets(d, segments, 40, n - 40);
+        OK(tw_sort_segments(d->q, keys.view, values.view, offsets.view, TW_ASCENDING));
+        for (int64_t s = 0; s < segments; s++)
+            expect_sorted(&keys, &values, AT(int32_t, offsets, s), AT(int32_t, offsets, s + 1), ascending);
+        FINISH(keys);
+        FINISH(values);
+        FINISH(offsets);
+    }
+}
+
+ALGORITHM_TEST(merge, is_stable_at_every_edge)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 15, 3840, 4096, large_size(d, 3840 * 128, 7680)) {
+        int64_t cut = n % 3 == 0 ? n : n / 3;
+        array keys = new_keys(d, TW_ELEMENT(float), n, DENSE), values = new_values(d, n);
+        array out = NEW_ARRAY(d, float, n), out_values = NEW_ARRAY(d, int32_t, n);
+        expect_sorted(&keys, NULL, 0, cut, descending);
+        expect_sorted(&keys, NULL, cut, n, descending);
+        send(&keys);
+        OK(tw_merge_pairs(d->q, out.view, out_values.view, tw_view_slice(keys.view, 0, 0, cut),
+                          tw_view_slice(values.view, 0, 0, cut), tw_view_slice(keys.view, 0, cut, n - cut),
+                          tw_view_slice(values.view, 0, cut, n - cut), TW_DESCENDING));
+        memcpy(out.image, keys.image, keys.image_size);
+        memcpy(out_values.image, values.image, values.image_size);
+        expect_sorted(&out, &out_values, 0, n, descending);
+        FINISH(out);
+        FINISH(out_values);
+        FINISH(keys);
+        FINISH(values);
+    }
+}
+
+ALGORITHM_TEST(merge, in_place_by_a_users_order)
+{
+    tw_function *hash = function_named(d, "by_hash");
+    array keys = new_spans(d, 5000, DENSE, 100);
+    expect_sorted(&keys, NULL, 0, 3000, by_hash);
+    expect_sorted(&keys, NULL, 3000, 5000, by_hash);
+    send(&keys);
+    OK(tw_merge(d->q, keys.view, tw_view_slice(keys.view, 0, 0, 3000), tw_view_slice(keys.view, 0, 3000, 2000), hash));
+    expect_sorted(&keys, NULL, 0, 5000, by_hash);
+    FINISH(keys);
+    tw_release(hash);
+}
+
+ALGORITHM_TEST(search, lower_and_upper_bounds)
+{
+    enum { QUERIES = 200 };
+    int64_t n;
+    EACH_SIZE(n, d, 4, 512) {
+        array all = new_keys(d, TW_ELEMENT(float), n + QUERIES, DENSE);
+        array lower = NEW_ARRAY(d, int32_t, QUERIES), upper = NEW_ARRAY(d, int32_t, QUERIES);
+        expect_sorted(&all, NULL, QUERIES, all.count, ascending);
+        send(&all);
+        tw_view queries = tw_view_slice(all.view, 0, 0, QUERIES), sorted = tw_view_slice(all.view, 0, QUERIES, n);
+        OK(tw_lower_bound(d->q, lower.view, sorted, queries, TW_ASCENDING));
+        OK(tw_upper_bound(d->q, upper.view, sorted, queries, TW_ASCENDING));
+        for (int64_t q = 0; q < QUERIES; q++) {
+            AT(int32_t, lower, q) = AT(int32_t, upper, q) = 0;
+            for (int64_t i = QUERIES; i < all.count; i++) {
+                AT(int32_t, lower, q) += ascending(&all, i, q);
+                AT(int32_t, upper, q) += !ascending(&all, q, i);
+            }
+        }
+        FINISH(lower);
+        FINISH(upper);
+        FINISH(all);
+    }
+}
