@@ -66,7 +66,9 @@ static bool tighten(loops_limits *limits, const loops_plan *plan, uint32_t size)
 
 void tw_map_to_loops(tw_pipeline *p, tw_grid_hints hints)
 {
-    bool in_gangs = p->level > 0 && weigh(p->function) <= BUDGET_FOR_VECTORS / 2;
+    const ir_kernel *kernel = &p->function->kernel;
+    bool is_alone = kernel->signature->has_group && kernel->group[0] * kernel->group[1] * kernel->group[2] == 1;
+    bool in_gangs = p->level > 0 && !is_alone && weigh(p->function) <= BUDGET_FOR_VECTORS / 2;
     loops_limits limits = {.parts = in_gangs ? TW_GANG_MAX_PARTS : 0};
     for (;;) {
         tw_pipeline attempt = *p;
