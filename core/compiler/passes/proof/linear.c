@@ -9,6 +9,8 @@
 
 // The effort of one question: inequalities tried for one unknown, and in all.
 enum { MAX_TRIED = 8, MAX_STEPS = 32 };
+// The effort of one assumption.
+enum { MAX_COMBINED = 4, CONSEQUENCE_DEPTH = 2 };
 
 struct tw_unknown {
     tw_interval interval;
@@ -121,6 +123,19 @@ static tw_wide interval_maximum(const tw_knowledge *known, const tw_sum *sum, in
     return maximum;
 }
 
+// Adds positive multiples of `sign * sum` and `slack` so that a term of the one cancels the last of the other. Returns
+// the first multiple, or 0 if there are none.
+static int64_t eliminate(tw_sum *result, const tw_sum *sum, int sign, uint32_t term, const tw_sum *slack)
+{
+    int64_t mine = sign * sum->factors[term], theirs = slack->factors[slack->count - 1];
+    if ((mine > 0) == (theirs > 0))
+        return 0;
+    mine = (int64_t)absolute(mine);
+    theirs = (int64_t)absolute(theirs);
+    int64_t divisor = common_divisor(theirs, mine), multiple = theirs / divisor;
+    return tw_sum_combine(result, sign * multiple, sum, mine / divisor, slack) ? multiple : 0;
+}
+
 // An upper bound that only replaces unknowns below `ceiling`. It stops once it has reached `target`.
 static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, int sign, uint32_t ceiling, tw_wide target,
                               int *steps)
@@ -132,15 +147,9 @@ static tw_wide search_maximum(const tw_knowledge *known, const tw_sum *sum, int 
         for (int tried = 0; next && tried < MAX_TRIED && best > target && *steps < MAX_STEPS; tried++) {
             const tw_sum *slack = &known->inequalities[next - 1].sum;
             next = known->inequalities[next - 1].earlier;
-            int64_t mine = sign * sum->factors[term], theirs = slack->factors[slack->count - 1];
-            if ((mine > 0) == (theirs > 0))
-                continue;
-            // Adding what is not negative gives an upper bound, and these multiples cancel the unknown.
-            mine = (int64_t)absolute(mine);
-            theirs = (int64_t)absolute(theirs);
-            int64_t divisor = common_divisor(theirs, mine), multiple = theirs / divisor;
-            tw_sum larger;
-            if (!tw_sum_combine(&larger, sign * multiple, sum, mine / divisor, slack))
+            tw_sum larger; // since what is added is not negative
+            int64_t multiple = eliminate(&larger, sum, sign, term, slack);
+            if (!multiple)
                 continue;
             ++*steps;
             tw_wide bound = search_maximum(known, &larger, 1, unknown, multiple == 1 ? target : NO_TARGET, steps);
@@ -213,7 +222,20 @@ static void refine_intervals(tw_knowledge *known, const tw_sum *sum)
     }
 }
 
-bool tw_knowledge_assume(tw_knowledge *known, const tw_sum *sum)
+static bool assume(tw_knowledge *known, const tw_sum *sum, int depth);
+
+// A search reaches an inequality only through its last unknown, so what it implies of the others is noted now: from
+// `i < m` and `m <= n - first`, that `i < n - first`.
+static void assume_consequences(tw_knowledge *known, const tw_sum *sum, uint32_t next, int depth)
+{
+    for (int tried = 0; next && tried < MAX_COMBINED; tried++, next = known->inequalities[next - 1].earlier) {
+        tw_sum consequence;
+        if (eliminate(&consequence, sum, 1, sum->count - 1, &known->inequalities[next - 1].sum))
+            assume(known, &consequence, depth);
+    }
+}
+
+static bool assume(tw_knowledge *known, const tw_sum *sum, int depth)
 {
     if (tw_knowledge_at_least(known, sum, 0))
         return true;
@@ -221,10 +243,18 @@ bool tw_knowledge_assume(tw_knowledge *known, const tw_sum *sum)
         return false;
     tw_sum reduced = in_lowest_terms(sum);
     refine_intervals(known, &reduced);
-    if (reduced.count > 1 && known->used.inequalities < known->capacity.inequalities) {
-        struct tw_unknown *last = last_unknown(known, &reduced);
-        known->inequalities[known->used.inequalities++] = (struct tw_inequality){reduced, last->inequality};
-        last->inequality = known->used.inequalities;
-    }
+    if (reduced.count == 1 || known->used.inequalities == known->capacity.inequalities)
+        return true;
+    struct tw_unknown *last = last_unknown(known, &reduced);
+    uint32_t earlier = last->inequality;
+    known->inequalities[known->used.inequalities++] = (struct tw_inequality){reduced, earlier};
+    last->inequality = known->used.inequalities;
+    if (depth > 0)
+        assume_consequences(known, &reduced, earlier, depth - 1);
     return true;
+}
+
+bool tw_knowledge_assume(tw_knowledge *known, const tw_sum *sum)
+{
+    return assume(known, sum, CONSEQUENCE_DEPTH);
 }
