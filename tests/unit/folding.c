@@ -46,7 +46,8 @@ static ir_inst *operation(generator *g, ir_op op, ir_type type, int depth)
     if (tw_ir_ops[op].operands == 1)
         return tw_ir_unary(&g->b, op, x);
     ir_inst *y = expression(g, type, seeded_below(&g->seed, 2) ? depth - 1 : 0);
-    return op == IR_FMA ? tw_ir_ternary(&g->b, op, x, y, expression(g, type, depth - 1)) : tw_ir_binary(&g->b, op, x, y);
+    return op == IR_FMA ? tw_ir_ternary(&g->b, op, x, y, expression(g, type, depth - 1))
+                        : tw_ir_binary(&g->b, op, x, y);
 }
 
 static ir_inst *conversion(generator *g, ir_type type, int depth)
@@ -56,9 +57,13 @@ static ir_inst *conversion(generator *g, ir_type type, int depth)
     bool is_signed = seeded_below(&g->seed, 2);
     if (from == type)
         return x;
-    ir_op op = ir_is_float(from)   ? (ir_is_float(type) ? IR_FCONV : is_signed ? IR_FTOI : IR_FTOU)
+    ir_op op = ir_is_float(from)   ? (ir_is_float(type) ? IR_FCONV
+                                      : is_signed       ? IR_FTOI
+                                                        : IR_FTOU)
                : ir_is_float(type) ? (is_signed ? IR_ITOF : IR_UTOF)
-                                   : (type == IR_I32 ? IR_TRUNC : is_signed ? IR_SEXT : IR_ZEXT);
+                                   : (type == IR_I32 ? IR_TRUNC
+                                      : is_signed    ? IR_SEXT
+                                                     : IR_ZEXT);
     return tw_ir_convert(&g->b, op, type, x);
 }
 
@@ -79,14 +84,16 @@ static ir_inst *new_expression(generator *g, ir_type type, int depth)
 {
     static const ir_op logic[] = {IR_AND, IR_OR, IR_XOR, IR_NOT, IR_EQ, IR_NE};
     static const ir_op reals[] = {IR_ADD, IR_SUB, IR_MUL, IR_DIV, IR_NEG, IR_ABS, IR_MIN, IR_FMA, IR_SQRT, IR_FTRUNC};
-    static const ir_op usual[] = {IR_ADD, IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR, IR_SHL, IR_SHR, IR_SAR, IR_MIN, IR_MAX};
+    static const ir_op usual[] = {IR_ADD, IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR,
+                                  IR_SHL, IR_SHR, IR_SAR, IR_MIN, IR_MAX};
     int kind = seeded_below(&g->seed, 10);
     if (kind < 2)
         return selection(g, type, depth);
     if (type == IR_BOOL) {
         ir_type compared = SEEDED_PICK(&g->seed, types);
         ir_op order = (ir_op)(IR_EQ + seeded_below(&g->seed, ir_is_float(compared) ? 4 : 6));
-        return kind < 5 ? operation(g, SEEDED_PICK(&g->seed, logic), type, depth) : operation(g, order, compared, depth);
+        return kind < 5 ? operation(g, SEEDED_PICK(&g->seed, logic), type, depth)
+                        : operation(g, order, compared, depth);
     }
     if (kind < 4)
         return conversion(g, type, depth);
@@ -109,14 +116,16 @@ static void run(const ir_function *function, const uint64_t *args, const ir_type
     ir_memory memory = {(char *)outputs, 0, OUTPUTS * sizeof *outputs};
     cr_assert_eq(ir_run_item(function, args, &memory, (int64_t[3]){0}).outcome, RUN_ENDED);
     for (int i = 0; i < OUTPUTS; i++)
-        if (ir_is_float(output_types[i]) && tw_ir_eval(IR_NE, IR_BOOL, output_types[i], 0, (uint64_t[3]){outputs[i], outputs[i]}))
+        if (ir_is_float(output_types[i]) &&
+            tw_ir_eval(IR_NE, IR_BOOL, output_types[i], 0, (uint64_t[3]){outputs[i], outputs[i]}))
             outputs[i] = UINT64_MAX; // any NaN
 }
 
 static void compare(generator *g, const ir_function *before, const ir_function *after, uint64_t seed)
 {
     for (int trial = 0; trial < 12; trial++) {
-        uint64_t args[INPUT_OFFSET / sizeof(uint64_t) + INPUTS] = {1, 1, 1}, expected[OUTPUTS] = {0}, got[OUTPUTS] = {0};
+        uint64_t args[INPUT_OFFSET / sizeof(uint64_t) + INPUTS] = {1, 1, 1}, expected[OUTPUTS] = {0},
+                                                        got[OUTPUTS] = {0};
         for (int i = 0; i < INPUTS; i++)
             args[INPUT_OFFSET / sizeof(uint64_t) + (size_t)i] = random_bits(g, (ir_type)(IR_I32 + i / 2));
         run(before, args, g->output_types, expected);
@@ -156,7 +165,8 @@ static void in_context(void (*job)(tw_context *, void *), uint64_t seed)
 {
     tw_problem problem;
     tw_context *context = tw_context_new(&problem);
-    cr_assert(tw_context_try(context, job, &seed, &problem), "seed %llu: %s", (unsigned long long)seed, problem.message);
+    cr_assert(tw_context_try(context, job, &seed, &problem), "seed %llu: %s", (unsigned long long)seed,
+              problem.message);
     tw_context_free(context);
 }
 
@@ -175,9 +185,10 @@ static void try_divisor(tw_context *context, void *data)
     for (int i = 0; i < OUTPUTS; i++) {
         ir_type type = g.output_types[i] = i / 4 % 2 ? IR_I64 : IR_I32;
         ir_inst *x = tw_ir_arg(&g.b, tw_ir_type_cell(type), INPUT_OFFSET + (size_t)(i / 8) * sizeof(uint64_t));
-        int64_t divisor = i < 8 ? (int64_t)*(uint64_t *)data - 20 : seeded_integer(&g.seed);
+        int64_t divisor = i < 8 ? (int64_t) * (uint64_t *)data - 20 : seeded_integer(&g.seed);
         ir_inst *value = tw_ir_binary_int(&g.b, (ir_op)(IR_DIV + i % 4), x, divisor);
-        tw_ir_store(&g.b, (ir_access){.cell = tw_ir_type_cell(type), .scale = 8}, out, tw_ir_int(&g.b, IR_I64, i), value);
+        tw_ir_store(&g.b, (ir_access){.cell = tw_ir_type_cell(type), .scale = 8}, out, tw_ir_int(&g.b, IR_I64, i),
+                    value);
     }
     tw_pipeline p = {.context = context, .function = function, .level = 2, .verify = true};
     TW_RUN(&p, tw_pass_promote);

@@ -40,7 +40,8 @@ static void try_operation(uint64_t *seed, ir_op op, ir_type type, ir_type from)
             uint64_t operands[3] = {(uint64_t)a & mask, (uint64_t)b & mask};
             int64_t value = in_type(type, tw_ir_eval(op, type, from, 0, operands));
             if (value < result.low || value > result.high)
-                cr_assert_fail("%s.%s of %" PRId64 " and %" PRId64 " is %" PRId64 ", outside [%" PRId64 ", %" PRId64 "]",
+                cr_assert_fail("%s.%s of %" PRId64 " and %" PRId64 " is %" PRId64 ", outside [%" PRId64 ", %" PRId64
+                               "]",
                                tw_ir_ops[op].name, tw_ir_type_name(from), a, b, value, result.low, result.high);
         }
     }

@@ -46,8 +46,9 @@ Test(proof, follows_ids_and_guards)
          "grid=21x13 w=21 h=13 r=3 a=273", "a=272", 0},
         {K "(int w, int h, int a[h][w]) {" I "a[i / w][i % w] = a[i / w][i - i / w * w]; }", "grid=35 w=7 h=5 a=5x7",
          "grid=36", 0},
-        {GROUP(64) "(int *a) { int64_t first = tw_group_id(0) * 64, rest = tw_len(a) - first;"
-                   "int count = rest < 64 ? rest : 64, l = tw_local_id(0); if (l < count) a[first + l] = 1; a[99] = 2; }",
+        {GROUP(
+             64) "(int *a) { int64_t first = tw_group_id(0) * 64, rest = tw_len(a) - first;"
+                 "int count = rest < 64 ? rest : 64, l = tw_local_id(0); if (l < count) a[first + l] = 1; a[99] = 2; }",
          "grid=256 a=200", "a=99", 0},
         {GROUP(64) "(int n, int *a) { int first = tw_group_id(0) * 256, end = first + 256 < n ? first + 256 : n;"
                    "for (int j = first + tw_local_id(0); j < end; j += 64) a[j]++; }",

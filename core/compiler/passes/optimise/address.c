@@ -3,7 +3,8 @@
 //
 // In a small object the index becomes IR_I32. The arithmetic may wrap on the way, since an access that happens is in
 // bounds: the true index is then small, and any index with the same low 32 bits is the true one. For the same reason
-// the scale is a power of two that divides the 64-bit terms. A factor in the user's 32-bit arithmetic has to stay there.
+// the scale is a power of two that divides the 64-bit terms. A factor in the user's 32-bit arithmetic has to stay
+// there.
 #include "compiler/passes/optimise/optimise.h"
 
 enum { MAX_TERMS = 12, MAX_STEPS = 64, MAX_OFFSET = 1 << 28 };
@@ -61,7 +62,8 @@ static ir_inst *without_factors(ir_inst *value, uint64_t *factor)
 {
     while ((value->op == IR_MUL || value->op == IR_SHL) && value->args[1]->op == IR_CONST) {
         const ir_inst *constant = value->args[1];
-        *factor *= value->op == IR_MUL ? constant->imm : (uint64_t)1 << constant->imm % (value->type == IR_I64 ? 64 : 32);
+        *factor *=
+            value->op == IR_MUL ? constant->imm : (uint64_t)1 << constant->imm % (value->type == IR_I64 ? 64 : 32);
         value = value->args[0];
     }
     return value;

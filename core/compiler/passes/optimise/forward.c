@@ -168,8 +168,9 @@ ir_function *tw_pass_forward(const tw_pipeline *p)
     tw_arena *arena = tw_arena_new(p->context);
     forwarder *f = TW_NEW(arena, forwarder);
     f->contended = tw_find_contended_objects(arena, p->function);
-    ir_function *result =
-        revisits_an_object(arena, p->function) ? tw_ir_rewrite(&f->r, p->context, p->function, IR_FOLD_ALL, visit) : NULL;
+    ir_function *result = revisits_an_object(arena, p->function)
+                              ? tw_ir_rewrite(&f->r, p->context, p->function, IR_FOLD_ALL, visit)
+                              : NULL;
     if (!f->changed) {
         tw_ir_function_free(result);
         result = NULL;

@@ -7,9 +7,9 @@ enum { MAX_HEIGHT = 6, MAX_FACTOR = 1 << 24 };
 
 typedef struct {
     bool needed_whole;
-    uint8_t height;          // of the arithmetic that computing it twice would repeat
+    uint8_t height;             // of the arithmetic that computing it twice would repeat
     const ir_inst *earlier_set; // of a SET: the one before, of the same variable
-    ir_inst *low;            // in the new function, or NULL
+    ir_inst *low;               // in the new function, or NULL
 } value_info;
 
 typedef struct {
@@ -42,8 +42,8 @@ static uint8_t height_of(const value_info *values, const ir_inst *inst)
     if (!passes_low_half(inst) || inst->op == IR_GET)
         return 0;
     const ir_inst *last = inst->args[inst->arg_count - 1];
-    bool scrambles = inst->op == IR_XOR || (inst->op == IR_MUL && last->op == IR_CONST &&
-                                            last->imm + MAX_FACTOR > 2 * (uint64_t)MAX_FACTOR);
+    bool scrambles = inst->op == IR_XOR ||
+                     (inst->op == IR_MUL && last->op == IR_CONST && last->imm + MAX_FACTOR > 2 * (uint64_t)MAX_FACTOR);
     int height = scrambles ? MAX_HEIGHT : 0;
     for (unsigned i = 0; i < inst->arg_count; i++)
         height = values[inst->args[i]->id].height > height ? values[inst->args[i]->id].height : height;
@@ -82,7 +82,8 @@ static bool find_needs(tw_arena *arena, const ir_function *function, narrower *n
     while (work.count) {
         const ir_inst *inst = work.items[--work.count];
         need_operands(arena, n->values, &work, inst);
-        for (const ir_inst *set = inst->op == IR_GET ? last_sets[inst->imm] : NULL; set; set = n->values[set->id].earlier_set)
+        for (const ir_inst *set = inst->op == IR_GET ? last_sets[inst->imm] : NULL; set;
+             set = n->values[set->id].earlier_set)
             need_operands(arena, n->values, &work, set);
     }
     IR_WALK(inst, &function->body)
