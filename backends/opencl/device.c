@@ -166,6 +166,7 @@ static tw_status open_in(cl_context context, cl_device_id id, tw_device **device
     cl_int error = CL_SUCCESS;
     self->service = tw_cl.clCreateCommandQueue(context, id, 0, &error);
     tw_status status = error ? tw_opencl_check(error, "make a queue") : describe(id, &self->traits);
+    self->is_nvidia = strstr(self->traits.driver, "NVIDIA");
     self->is_pocl = strstr(self->traits.driver, "Portable Computing Language");
     if (status)
         tw_opencl_device_close((tw_device *)self);

@@ -129,7 +129,7 @@ static tw_status check_fit(const opencl_device *device, const tw_code *code, cl_
     if (error)
         return tw_opencl_check(error, "describe a kernel");
     // NVIDIA's driver answers 256 for every kernel, yet runs the size that one was compiled for.
-    if (code->threads > max_threads && !device->traits.target.has_warps)
+    if (code->threads > max_threads && !device->is_nvidia)
         return tw_fail(TW_ERR_UNSUPPORTED,
                        "kernel '%s' has groups of %u items, but %s can run only %zu of them together",
                        kernel_name(code), code->threads, device->traits.name, max_threads);

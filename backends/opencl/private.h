@@ -13,7 +13,7 @@ typedef struct {
     cl_context context;
     cl_command_queue service; // for work that belongs to no stream
     tw_device_traits traits;
-    bool is_pocl;
+    bool is_pocl, is_nvidia;
     pthread_mutex_t lock; // guards `pinned`
     opencl_pinned *pinned;
 } opencl_device;
@@ -68,7 +68,7 @@ tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue);
 void tw_opencl_queue_free(tw_queue *queue);
 tw_status tw_opencl_queue_wrap(tw_device *device, void *native, tw_queue **queue);
 void *tw_opencl_queue_native(tw_queue *queue);
-// Queues a kernel whose arguments are set, and flushes.
+// Queues a kernel whose arguments are set.
 cl_int tw_opencl_enqueue(tw_queue *queue, const opencl_module *module, const size_t global[3], const size_t local[3]);
 tw_status tw_opencl_queue_sync(tw_queue *queue);
 tw_status tw_opencl_queue_wait(tw_queue *queue, tw_marker *marker);

@@ -41,10 +41,12 @@ void tw_opencl_queue_free(tw_queue *queue)
     tw_cl.clReleaseCommandQueue((cl_command_queue)queue);
 }
 
-static cl_int enqueue(tw_queue *queue, cl_kernel kernel, const size_t global[3], const size_t local[3])
+// Other drivers may hold a kernel back until it is flushed. NVIDIA's does not, and a flush only slows its launches.
+static cl_int enqueue(tw_queue *queue, const opencl_module *module, const size_t global[3], const size_t local[3])
 {
-    cl_int error = tw_cl.clEnqueueNDRangeKernel((cl_command_queue)queue, kernel, 3, NULL, global, local, 0, NULL, NULL);
-    return error ? error : tw_cl.clFlush((cl_command_queue)queue);
+    cl_int error =
+        tw_cl.clEnqueueNDRangeKernel((cl_command_queue)queue, module->kernel, 3, NULL, global, local, 0, NULL, NULL);
+    return error || module->device->is_nvidia ? error : tw_cl.clFlush((cl_command_queue)queue);
 }
 
 // At any launch PoCL may run a linker and wait for it. Where the host ignores SIGCHLD that wait fails, and PoCL aborts
@@ -53,14 +55,14 @@ cl_int tw_opencl_enqueue(tw_queue *queue, const opencl_module *module, const siz
 {
     static pthread_mutex_t action_lock = PTHREAD_MUTEX_INITIALIZER;
     if (!module->device->is_pocl)
-        return enqueue(queue, module->kernel, global, local);
+        return enqueue(queue, module, global, local);
     struct sigaction hosts;
     pthread_mutex_lock(&action_lock);
     sigaction(SIGCHLD, NULL, &hosts);
     bool ignored = hosts.sa_handler == SIG_IGN || (hosts.sa_flags & SA_NOCLDWAIT);
     if (ignored)
         sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    cl_int error = enqueue(queue, module->kernel, global, local);
+    cl_int error = enqueue(queue, module, global, local);
     if (ignored) {
         error = error ? error : tw_cl.clFinish((cl_command_queue)queue);
         sigaction(SIGCHLD, &hosts, NULL);
