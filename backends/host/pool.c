@@ -17,8 +17,8 @@ enum {
     LINE = 128, // processors fetch cache lines in pairs
     GRAINS_PER_THREAD = 128,
     BITES_PER_HAND = 8,   // a thread takes this fraction of its hand at a time, and leaves the rest to be stolen
-    GRAIN_CYCLES = 1000,  // less would not pay for taking it
-    THREAD_CYCLES = 6000, // less would not pay for one more thread
+    GRAIN_CYCLES = 2000,  // less would not pay for taking it
+    THREAD_CYCLES = 8000, // less would not pay for one more thread
     SPIN_NANOSECONDS = 200000,
     STACK_SIZE = 8 << 20,
 };
@@ -211,14 +211,9 @@ static uint32_t gate_threads(uint64_t gate)
     return (uint16_t)(gate >> GATE_THREADS_SHIFT);
 }
 
-// Leaves in `gate` what it last saw there.
-static bool enter(tw_pool *pool, uint32_t index, uint64_t *gate)
+static bool admits(uint64_t gate, uint32_t index)
 {
-    *gate = pool->gate;
-    while (*gate & GATE_OPEN && index < gate_threads(*gate))
-        if (atomic_compare_exchange_weak(&pool->gate, gate, *gate + 1))
-            return true;
-    return false;
+    return gate & GATE_OPEN && index < gate_threads(gate);
 }
 
 static void *serve(void *data)
@@ -229,9 +224,12 @@ static void *serve(void *data)
     pthread_setname_np(pthread_self(), "twill");
     (void)tw_float_mode_enter();
     while (!pool->closing) {
-        uint64_t gate;
-        if (enter(pool, index, &gate)) {
-            work(pool, index, gate_threads(gate), self->scratch.data);
+        uint64_t gate = pool->gate;
+        if (admits(gate, index)) {
+            // Counting itself in before it looks again never has to be retried, however many come at once.
+            gate = pool->gate++;
+            if (admits(gate, index))
+                work(pool, index, gate_threads(gate), self->scratch.data);
             if ((--pool->gate & (GATE_OPEN | GATE_INSIDE)) == 0)
                 wake(&pool->for_workers);
         }
@@ -299,7 +297,9 @@ static void lead(tw_pool *pool, const tw_job *job, uint64_t first, uint64_t grai
     pool->job = *job;
     pool->first = first;
     pool->grain = grain;
-    pool->gate = (uint64_t)++pool->jobs << GATE_NUMBER_SHIFT | threads << GATE_THREADS_SHIFT | GATE_OPEN;
+    // A worker that came too late for the last job may still be counted in.
+    uint64_t opened = (uint64_t)++pool->jobs << GATE_NUMBER_SHIFT | threads << GATE_THREADS_SHIFT | GATE_OPEN;
+    pool->gate += opened - (pool->gate & ~(uint64_t)GATE_INSIDE);
     wake(&pool->for_work);
     work(pool, 0, threads, scratch);
     pool->gate -= GATE_OPEN;

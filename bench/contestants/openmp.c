@@ -18,6 +18,8 @@ static bench_value values[BENCH_MAX_ARGS];
 static void open_openmp(const bench_contestant *contestant, char *description, size_t size)
 {
     (void)contestant;
+    // Two unbound threads that wake on one core spin for each other until the scheduler's next tick.
+    setenv("OMP_PROC_BIND", "true", false);
     libraries[0] = dlopen(BENCH_BINARY_DIR "/openmp_int.so", RTLD_NOW);
     libraries[1] = dlopen(BENCH_BINARY_DIR "/openmp_long.so", RTLD_NOW);
     if (!libraries[0] || !libraries[1])

@@ -163,15 +163,16 @@ TW_DEFINE_TRUNCATING_STORE(tw_vstore_u8, 1, "vpmovdb")
 TW_DEFINE_TRUNCATING_STORE(tw_vstore_u16, 2, "vpmovdw")
 
 // tw_vgather_CELL_INDEX and tw_vscatter_CELL_INDEX, for a scale of 1, 2, 4 or 8. If either type has 64 bits they work
-// on a half, and one of 32 bits is then in the low lanes. The instructions clear their mask.
+// on a half, and one of 32 bits is then in the low lanes. The instructions clear their mask. Unless it is volatile, gcc
+// lifts a gather out of a loop that stores to its cells, whatever it clobbers.
 #define TW_GATHER(instruction, cells, indices, base, index, scale, mask) \
     ({ \
         vu32 tw_cells = {0}; \
         vbool tw_mask = mask; \
-        __asm__(instruction " (%2," indices "3,%c4), " cells "0%{%1%}" \
-                : "+&v"(tw_cells), "+Yk"(tw_mask) \
-                : "r"(base), "v"(index), "i"(scale) \
-                : "memory"); \
+        __asm__ volatile(instruction " (%2," indices "3,%c4), " cells "0%{%1%}" \
+                         : "+&v"(tw_cells), "+Yk"(tw_mask) \
+                         : "r"(base), "v"(index), "i"(scale) \
+                         : "memory"); \
         tw_cells; \
     })
 #define tw_vgather_i32_i32(...) TW_GATHER("vpgatherdd", "%", "%", __VA_ARGS__)

@@ -50,7 +50,7 @@ static uint32_t cost_of(const ir_inst *inst)
 
 static uint32_t access_cost(const profiler *p, const ir_inst *access, bool masked)
 {
-    uint32_t by_lane = 2 * p->lanes, indexed = p->lanes == 16 ? 20 : by_lane + (masked ? p->lanes : p->lanes / 2);
+    uint32_t by_lane = 2 * p->lanes, indexed = by_lane + p->lanes / 2;
     int64_t step = tw_variance_of(p->variances, access->args[1]).stride * access->access.scale;
     uint32_t cells = (uint32_t)llabs(step) / tw_ir_cell_size(access->access.cell);
     tw_access_pattern pattern = tw_variance_access(p->variances, access);
