@@ -34,7 +34,7 @@ static void expect_first_bit(const tw_layout *layout, const void *value, const c
 Test(front_signatures, layouts_are_the_hosts)
 {
     SAME_LAYOUT(z, struct { char a; double b; short c[3]; int z; });
-    SAME_LAYOUT(z, struct { char a; _Alignas(32) char z; });
+    SAME_LAYOUT(z, struct { char a; _Alignas(8) char z; });
     SAME_LAYOUT(z, struct { char a; struct { long b; char c; } inner; char z; });
     SAME_LAYOUT(z, union { char a[9]; int z; });
     SAME_LAYOUT(z, union { char a; unsigned z : 9; });

@@ -188,7 +188,7 @@ static const char *base_name(const c_type *type)
 const char *tw_type_name(tw_arena *arena, const c_type *type)
 {
     const char *declarator = "";
-    for (; type->base; type = type->base) {
+    for (; type->kind >= TYPE_POINTER && type->kind != TYPE_RECORD; type = type->base) {
         if (type->kind == TYPE_POINTER) {
             declarator = tw_arena_format(arena, "*%s%s", is_const(type) ? "const " : "", declarator);
             continue;

@@ -88,6 +88,14 @@ static void move_struct(mover *m, pair p)
         move_bytes(m, p, done, record->size);
 }
 
+// From the first element of an array to another.
+static void move_along(lowerer *l, c_place *element, ir_inst *index)
+{
+    int64_t size = tw_type_size(element->type);
+    element->offset = add_scaled(l, element->offset, index, long_const(l, size));
+    element->align = align_at(element->align, size);
+}
+
 static void move_array(mover *m, pair p)
 {
     lowerer *l = m->l;
@@ -101,11 +109,9 @@ static void move_array(mover *m, pair p)
     flush(m);
     c_counter counter = tw_lower_open_count(l, long_const(l, count));
     pair one = part_of(m, p, 0, element);
-    c_place *sides[] = {one.to, one.from};
-    for (size_t i = 0; i < TW_COUNT(sides) && sides[i]; i++) {
-        sides[i]->offset = add_scaled(l, sides[i]->offset, counter.index, long_const(l, size));
-        sides[i]->align = align_at(sides[i]->align, size);
-    }
+    move_along(l, one.to, counter.index);
+    if (one.from)
+        move_along(l, one.from, counter.index);
     move(m, one);
     flush(m);
     tw_lower_close_count(l, counter);

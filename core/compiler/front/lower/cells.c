@@ -47,7 +47,7 @@ static ir_inst *load_cell(lowerer *l, const c_place *place, int64_t offset, ir_c
 
 static int64_t low_mask(uint32_t width)
 {
-    return (int64_t)(UINT64_MAX >> (64 - width));
+    return width < 64 ? (int64_t)(((uint64_t)1 << width) - 1) : -1;
 }
 
 // The low `width` bits of an integer, as a value of the place's type.

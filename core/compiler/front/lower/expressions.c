@@ -15,9 +15,9 @@ static c_value pointer(const c_pointer *value)
 
 static ir_inst *lower_op(lowerer *l, const c_expr *e, ir_inst *first)
 {
-    ir_inst *args[3] = {0};
-    for (uint32_t i = 0; i < e->count; i++)
-        args[(i + e->count - e->is_rotated) % e->count] = i ? tw_lower_value(l, e->operands[i]).number : first;
+    ir_inst *args[3] = {first, first, first};
+    for (uint32_t i = 1; i < e->count; i++)
+        args[i - e->is_rotated] = tw_lower_value(l, e->operands[i]).number;
     tw_lower_locate(l, e->where);
     if (is_integer_division(e))
         tw_lower_check(l, TW_SITE_DIVIDE, NULL, op_const(l, IR_NE, args[1], 0), NULL, NULL, NULL);

@@ -209,17 +209,24 @@ static void lower_switch(lowerer *l, const c_stmt *s)
 
 // ---- Statements ----
 
+static void give_result(lowerer *l, c_frame *frame, const c_stmt *s)
+{
+    c_value value = tw_lower_value(l, s->value);
+    tw_lower_locate(l, s->where);
+    if (!frame->result)
+        return;
+    bool is_certain = !frame->has_returned && l->b->region == frame->exit->body;
+    if (is_certain && is_arithmetic(s->value->type) && value.number->op == IR_CONST)
+        frame->constant = value.number;
+    frame->has_returned = true;
+    tw_home_write(l, frame->result, frame->function->type->base, value);
+}
+
 static void lower_return(lowerer *l, const c_stmt *s)
 {
     c_frame *frame = l->frame;
-    c_value value = s->value ? tw_lower_value(l, s->value) : (c_value){0};
-    tw_lower_locate(l, s->where);
-    if (frame->result && !frame->has_returned && l->b->region == frame->exit->body && is_arithmetic(s->value->type) &&
-        value.number->op == IR_CONST)
-        frame->constant = value.number;
-    frame->has_returned = true;
-    if (frame->result)
-        tw_home_write(l, frame->result, frame->function->type->base, value);
+    if (s->value)
+        give_result(l, frame, s);
     if (frame->exit)
         tw_ir_break(l->b, frame->exit);
     else
