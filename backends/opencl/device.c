@@ -133,6 +133,7 @@ tw_status tw_opencl_target_named(const char *name, tw_target *target)
         .is_gpu = true,
         .has_warps = nvidia,
         .exits_arrive = nvidia,
+        .joins_need_barriers = !nvidia,
         .has_double = true,
         .has_atomics64 = true,
     };

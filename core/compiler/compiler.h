@@ -211,6 +211,7 @@ typedef struct {
     bool is_gpu;               // THREADS: false where a driver runs the threads on a CPU
     bool has_warps;            // THREADS: 32 consecutive threads can shuffle and vote
     bool exits_arrive;         // THREADS: a thread that has left the kernel holds up no barrier
+    bool joins_need_barriers;  // THREADS: the driver may miscompile what follows a branch or loop with a barrier in it
     bool has_double, has_atomics64;
 } tw_target;
 

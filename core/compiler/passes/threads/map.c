@@ -186,4 +186,6 @@ void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
     tw_tidy(p);
     if (threads_are_tuned(p))
         join_accesses(p);
+    if (p->target->joins_need_barriers)
+        TW_RUN(p, tw_pass_rejoin_at_barriers);
 }

@@ -37,6 +37,9 @@ tw_pass tw_pass_expand_warps;
 // Joins a thread's accesses to neighbouring cells into aligned ones of up to 16 bytes. Keeps normal form.
 tw_pass tw_pass_join_accesses;
 
+// See tw_target.joins_need_barriers. Does not leave normal form, so it comes last.
+tw_pass tw_pass_rejoin_at_barriers;
+
 static inline uint32_t threads_least(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
