@@ -32,11 +32,8 @@ void *tw_stage_result(tw_context *context, size_t size)
 
 tw_pipeline tw_stage_pipeline(tw_context *context, const ir_function *function, int level)
 {
-    return (tw_pipeline){.context = context,
-                         .function = function,
-                         .level = level,
-                         .verify = true,
-                         .trace = getenv("TWILL_TRACE") != NULL};
+    return (tw_pipeline){
+        .context = context, .function = function, .level = level, .trace = getenv("TWILL_TRACE") != NULL};
 }
 
 static ir_inst *without_checks(ir_rewriter *r, const ir_inst *old)

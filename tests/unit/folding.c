@@ -151,7 +151,7 @@ static void try_seed(tw_context *context, void *data)
         ir_inst *value = expression(&g, type, 1 + i % 4);
         tw_ir_store(&g.b, (ir_access){.cell = cell, .scale = 8}, out, tw_ir_int(&g.b, IR_I64, i), value);
     }
-    tw_pipeline p = {.context = context, .function = function, .level = 2, .verify = true};
+    tw_pipeline p = {.context = context, .function = function, .level = 2};
     TW_RUN(&p, tw_pass_promote);
     compare(&g, function, p.function, seed);
     TW_RUN(&p, tw_pass_apply_ranges);
@@ -190,7 +190,7 @@ static void try_divisor(tw_context *context, void *data)
         tw_ir_store(&g.b, (ir_access){.cell = tw_ir_type_cell(type), .scale = 8}, out, tw_ir_int(&g.b, IR_I64, i),
                     value);
     }
-    tw_pipeline p = {.context = context, .function = function, .level = 2, .verify = true};
+    tw_pipeline p = {.context = context, .function = function, .level = 2};
     TW_RUN(&p, tw_pass_promote);
     TW_RUN(&p, tw_pass_divide);
     IR_WALK(inst, &p.function->body)

@@ -113,9 +113,9 @@ static ir_inst *append_once(ir_builder *b, const ir_inst *model)
 
 static ir_inst *fold_constants(ir_builder *b, const ir_inst *model)
 {
-    if (!ir_is(model, IR_ARITH) || model->op == IR_MATH)
+    if (!model->arg_count || !ir_is(model, IR_ARITH) || model->op == IR_MATH)
         return NULL;
-    if (model->op == IR_SELECT && model->args[0]->op == IR_CONST)
+    if (model->op == IR_SELECT && model->arg_count == 3 && model->args[0]->op == IR_CONST)
         return model->args[model->args[0]->imm ? 1 : 2];
     uint64_t values[3] = {0};
     for (unsigned i = 0; i < model->arg_count; i++) {
@@ -273,7 +273,7 @@ void tw_ir_insert_set(ir_builder *b, ir_region *region, ir_inst *before, uint32_
 static ir_region *new_region(ir_builder *b, ir_inst *owner)
 {
     ir_region *region = TW_NEW(b->function->arena, ir_region);
-    *region = (ir_region){.owner = owner, .depth = owner->region->depth + 1};
+    *region = (ir_region){.owner = owner, .depth = b->region->depth + 1};
     return region;
 }
 

@@ -7,12 +7,17 @@ typedef struct {
     bool *in_scope; // by id
 } verifier;
 
+static _Noreturn void refuse(const verifier *v, const ir_inst *inst, const char *rule)
+{
+    tw_raise(tw_arena_context(v->function->arena), TW_PROBLEM_INTERNAL,
+             "internal error: after %s, %%%u (%s, from line %u) breaks the rule that %s", v->pass, inst->id,
+             tw_ir_ops[inst->op].name, inst->where.line, rule);
+}
+
 static void require(const verifier *v, const ir_inst *inst, bool holds, const char *rule)
 {
     if (!holds)
-        tw_raise(tw_arena_context(v->function->arena), TW_PROBLEM_INTERNAL,
-                 "internal error: after %s, %%%u (%s, from line %u) breaks the rule that %s", v->pass, inst->id,
-                 tw_ir_ops[inst->op].name, inst->where.line, rule);
+        refuse(v, inst, rule);
 }
 
 static bool conversion_fits(ir_op op, ir_type from, ir_type to)
@@ -66,7 +71,8 @@ static void verify_inst(const verifier *v, const ir_inst *inst)
     require(v, inst, !ir_is(inst, IR_ENDS) || !inst->next, "nothing follows a break or return");
     for (unsigned i = 0; i < inst->arg_count; i++) {
         const ir_inst *arg = inst->args[i];
-        require(v, inst, arg && arg->type != IR_VOID, "an operand is a value");
+        if (!arg || arg->type == IR_VOID)
+            refuse(v, inst, "an operand is a value");
         require(v, inst, arg->id < v->function->inst_count && (ir_is(arg, IR_LEAF) || v->in_scope[arg->id]),
                 "an operand is in scope");
     }

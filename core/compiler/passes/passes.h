@@ -10,7 +10,6 @@ typedef struct {
     ir_function *owned;          // the latest, unless that is the one the run began with
     int level;
     const tw_target *target; // NULL until the run is for one
-    bool verify;             // after each pass
     bool trace;              // prints the IR after each pass, on standard error
 } tw_pipeline;
 

@@ -21,7 +21,6 @@ bool tw_pipeline_take(tw_pipeline *p, ir_function *result, const char *pass)
     p->function = p->owned = result;
     if (p->trace)
         trace(p, pass);
-    if (p->verify)
-        tw_ir_verify(result, pass);
+    tw_ir_verify(result, pass);
     return true;
 }

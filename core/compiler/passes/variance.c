@@ -25,7 +25,8 @@ typedef struct {
 
 struct tw_variances {
     const ir_function *function;
-    const tw_gang_layout *layout;
+    bool is_mapped;
+    tw_gang_layout layout; // unless it is mapped
     inst_state *insts;
     variable_state *variables;
     const ir_inst *assuming; // the latest GANG_IS_REGULAR
@@ -47,7 +48,7 @@ static uint8_t fewer(unsigned a, unsigned b)
 
 static tw_variance id_variance(const tw_variances *v, const ir_inst *id)
 {
-    const tw_gang_layout *layout = v->layout;
+    const tw_gang_layout *layout = &v->layout;
     const ir_kernel *kernel = &v->function->kernel;
     uint8_t zeros = low_zeros(layout->width), rows = layout->height > 1 ? TW_AXIS_Y : 0;
     uint8_t along = layout->width > 1 ? TW_AXIS_X : 0;
@@ -211,7 +212,7 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
     for (unsigned i = 0; i < inst->arg_count; i++)
         axes |= tw_variance_of(v, inst->args[i]).axes;
     tw_variance opaque = {.axes = axes, .kind = TW_STRIDE_NONE};
-    if (ir_is(inst, IR_WARP_WIDE) && !v->layout && v->function->kernel.lanes == 1)
+    if (ir_is(inst, IR_WARP_WIDE) && v->is_mapped && v->function->kernel.lanes == 1)
         return anything;
     switch (inst->op) {
     case IR_GANG_ID:
@@ -220,8 +221,8 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
         return (tw_variance){.axes = inst->imm == 1 && v->height > 1 ? TW_AXIS_Y : 0};
     case IR_GET: return v->variables[inst->imm].variance;
     case IR_LOAD:
-        return v->layout && v->function->objects.items[inst->args[0]->imm].space == TW_SPACE_PRIVATE ? anything
-                                                                                                     : opaque;
+        return !v->is_mapped && v->function->objects.items[inst->args[0]->imm].space == TW_SPACE_PRIVATE ? anything
+                                                                                                         : opaque;
     case IR_GANG_IS_REGULAR:
     case IR_GROUP_REDUCE: return (tw_variance){0};
     case IR_WARP_REDUCE:
@@ -363,7 +364,8 @@ const tw_variances *tw_variance_analyse(tw_arena *arena, const ir_function *func
 {
     tw_variances *v = TW_NEW(arena, tw_variances);
     *v = (tw_variances){.function = function,
-                        .layout = layout ? tw_arena_copy(arena, layout, sizeof *layout) : NULL,
+                        .is_mapped = !layout,
+                        .layout = layout ? *layout : (tw_gang_layout){0},
                         .insts = TW_NEW_ARRAY(arena, inst_state, function->inst_count),
                         .variables = TW_NEW_ARRAY(arena, variable_state, function->variables.count),
                         .width = layout ? layout->width : 1,

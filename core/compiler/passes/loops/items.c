@@ -58,7 +58,7 @@ static ir_inst *access_private(loops_items *items, const ir_inst *old, uint32_t 
         args[i] = tw_ir_mapped(&items->r, old->args[i]);
     int32_t count = (int32_t)gang_items(items), within = (int32_t)granule - 1, offset = old->access.offset;
     size_t granules = round_up(items->r.old->objects.items[old->args[0]->imm].size, granule) / granule;
-    ir_inst *index = args[1], *own = tw_ir_resize(b, index->type, items->gang_number);
+    ir_inst *index = tw_ir_mapped(&items->r, old->args[1]), *own = tw_ir_resize(b, index->type, items->gang_number);
     own = tw_ir_binary_int(b, IR_MUL, own, (int64_t)granules * count);
     own = tw_ir_binary(b, IR_ADD, own, tw_ir_resize(b, index->type, items->slot));
 

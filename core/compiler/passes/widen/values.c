@@ -68,8 +68,8 @@ ir_inst *tw_gang_pack(gang *g, ir_inst **lanes)
 
 ir_inst *tw_gang_steps(gang *g, ir_type type, int64_t first, int64_t stride)
 {
-    ir_inst *lanes[GANG_MAX_LANES];
-    for (uint32_t lane = 0; lane < g->lanes; lane++)
+    ir_inst *lanes[GANG_MAX_LANES] = {tw_ir_int(&g->r.b, type, first)};
+    for (uint32_t lane = 1; lane < g->lanes; lane++)
         lanes[lane] = tw_ir_int(&g->r.b, type, first + lane * stride);
     return tw_gang_pack(g, lanes);
 }
