@@ -114,7 +114,7 @@ ir_inst *tw_lower_store_number(lowerer *l, const c_place *place, ir_inst *number
     for (piece p = {0}; next_piece(place, &p);) {
         ir_inst *part = op_const(l, IR_SHL, tw_ir_resize(l->b, IR_I32, op_const(l, IR_SHR, bits, p.from)), p.low);
         if (p.width < 8 * p.size) {
-            int64_t mask = low_mask(p.width) << p.low;
+            int64_t mask = low_mask(p.low + p.width) & ~low_mask(p.low);
             ir_inst *others = op_const(l, IR_AND, load_cell(l, place, p.offset, piece_cell(&p)), ~mask);
             part = tw_lower_op(l, IR_OR, others, op_const(l, IR_AND, part, mask));
         }
