@@ -1,6 +1,7 @@
 // Measures the error of math functions, in units in the last place, against the host's libm in long double.
 #include "outcome.h"
 
+#include <errno.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -45,6 +46,14 @@ static const oracle *find_oracle(tw_arena *arena, const char *name)
     TW_REFUSE(arena, "'ulp' knows no function '%s'", name);
 }
 
+// It gives a zero only where the true result is one, since only such a zero's sign is promised.
+static long double evaluate(const oracle *function, long double x, long double y)
+{
+    errno = 0;
+    long double result = function->unary ? function->unary(x) : function->binary(x, y);
+    return result == 0 && errno == ERANGE ? copysignl(LDBL_MIN, result) : result;
+}
+
 static double real_at(const tw_value *value, size_t index)
 {
     return tw_word_to_real(value->layout, tw_scalar_load(tw_value_element(value, index)));
@@ -78,7 +87,7 @@ static const char *judge_row(tw_arena *arena, const oracle *function, double bou
     size_t at = r.start;
     for (size_t i = r.start; i < r.start + r.length; i++) {
         long double x = real_at(r.first, i);
-        long double exact = function->unary ? function->unary(x) : function->binary(x, real_at(r.second, i));
+        long double exact = evaluate(function, x, real_at(r.second, i));
         long double error = error_in_ulps(r.results->layout, real_at(r.results, i), exact);
         if (error > worst) {
             worst = error;

@@ -5,6 +5,9 @@
 // run: --grid 128 rgb=random:384 samples=random:256 points=random:128 order=random:128 wide=random:128 grey=zeros:128
 // and: --print rgb --print samples --print points --print wide --print grey
 // digest: 4cc885f468a23704
+// run: --grid 131139 rgb=random:393417 samples=random:262278 points=random:131139 order=random:131139
+// and: wide=random:131139 grey=zeros:131139 --print rgb --print samples --print points --print wide --print grey
+// digest: 4e03f5430888c634
 #include <twill/kernel.h>
 
 struct point {

@@ -11,6 +11,12 @@
 // digest: ebd54cf8553c603f
 // run: --grid 131 x=random:131 y=x --print y
 // digest: 0d4b91af05e7823f
+// run: --grid 131139 x=random:131139 y=iota:131139 --print y
+// digest: 9f0d72da582721a5
+// run: --grid 131139 x=random:131139 y=iota:131139 --print y --step x=2 --shift y=1
+// digest: 9f0d72da582721a5
+// run: --grid 131139 x=zeros:131101 y=zeros:131139
+// fault: out of bounds | @add | index 131101 | item (131101,0,0)
 // run: --grid 4 x=[1,2,3] y=zeros:4 --step x=-2 --step y=2
 // fault: out of bounds | @add | 'x' | index 3 | length 3 | item (3,0,0)
 #include <twill/kernel.h>

@@ -5,6 +5,8 @@
 // digest: 34af9a818c22e373
 // run: --grid 131,19 in=random:19x131 out=zeros:19x131 --print out --transpose in --step out=1,-3
 // digest: 34af9a818c22e373
+// run: --grid 515,259 in=random:259x515 out=zeros:259x515 --print out
+// digest: 6148b49a7b6fbedd
 // run: --grid 1,1 in=[[7]] out=[[0]] --print out
 // expect: 49
 // run: --grid 131,20 in=random:19x131 out=zeros:19x131
