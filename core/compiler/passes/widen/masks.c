@@ -1,7 +1,7 @@
 // Masks, and the scalar tests that ask about all of a gang's items at once.
 #include "compiler/passes/widen/gang.h"
 
-enum { DEEPEST_CONDITION = 4 };
+enum { DEEPEST_CONDITION = 8 };
 
 ir_inst *tw_gang_mask_part(gang *g, const gang_mask *mask, uint32_t part)
 {
@@ -89,7 +89,8 @@ ir_inst *tw_gang_any_where(gang *g, const gang_mask *mask, const ir_inst *condit
     // One side may be enough to decide it, and be the same for all: `count < limit && ...`.
     for (int i = 0; condition->op == (truth ? IR_OR : IR_AND) && i < 2; i++) {
         if (!(gang_variance(g, condition->args[i]).axes & TW_AXES_IN_GANG))
-            return tw_ir_binary(&g->r.b, IR_OR, is(g, tw_gang_base(g, condition->args[i], 0), truth), tw_gang_any_where(g, mask, condition->args[!i], truth));
+            return tw_ir_binary(&g->r.b, IR_OR, is(g, tw_gang_base(g, condition->args[i], 0), truth),
+                                tw_gang_any_where(g, mask, condition->args[!i], truth));
     }
     return tw_gang_any(g, tw_gang_mask_where(g, mask, condition, truth).parts, g->parts);
 }
