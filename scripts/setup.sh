@@ -8,6 +8,14 @@ has_command() { command -v "$1" >/dev/null; }
 has_header() { has_command cc && echo "#include <$1>" | cc -E -x c - >/dev/null 2>&1; }
 has_library() { has_command pkg-config && pkg-config --exists "$1"; }
 
+numpy_python() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        if "$python" -c 'import numpy' 2>/dev/null; then command -v "$python" && return; fi
+    done
+    return 1
+}
+
 # Whether what a Debian package gives is there, from that package or from anywhere else.
 has_package() {
     case $1 in
@@ -20,6 +28,8 @@ has_package() {
     libcriterion-dev) has_library criterion ;;
     ocl-icd-opencl-dev) has_header CL/cl.h ;;
     pocl-opencl-icd) grep -qs pocl "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd ;;
+    python3-numpy) numpy_python >/dev/null ;;
+    dpkg-dev) has_command dpkg-shlibdeps ;;
     *) has_command "$1" ;;
     esac
 }
@@ -101,7 +111,18 @@ need() {
     fi
 }
 
+# want PACKAGE...: likewise, for those that only work once installed, and whose tests are skipped without them.
+want() {
+    local package
+    for package; do
+        if has_package "$package"; then continue; fi
+        if may_install; then need "$@"; fi
+        return
+    done
+}
+
 library_packages=(gcc libc6-dev make cmake pkg-config libxxhash-dev libstb-dev libdlpack-dev ocl-icd-opencl-dev pocl-opencl-icd)
+test_packages=("${library_packages[@]}" libcriterion-dev g++ git)
 
 # configure [CMAKE OPTION...]: shows only what Twill's build has to say, unless it fails.
 configure() {

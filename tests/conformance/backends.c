@@ -84,7 +84,7 @@ static void check_topic(const char *backend, const topic *t)
     tw_context_free(context);
     cr_assert_eq(status, TW_OK, "%s", tw_last_error()->message);
     if (!a.counts[TW_VERDICT_PASSED] && !a.counts[TW_VERDICT_FAILED])
-        cr_skip_test("%s: %s", t->name, a.skip_reason);
+        cr_skip_test("%s", a.skip_reason);
     if (a.counts[TW_VERDICT_SKIPPED])
         cr_log_warn("%s on %s: %zu runs were skipped: %s", t->name, backend, a.counts[TW_VERDICT_SKIPPED],
                     a.skip_reason);

@@ -202,6 +202,6 @@ tw_exit tw_conform_kernel(tw_scope *scope, const tw_request *request, const tw_c
         puts(c.reference.message);
     if (differs || faults || c.findings.count)
         return TW_EXIT_FINDING;
-    puts("The devices agree, and the reference has no findings.");
+    puts("No device differs from the reference, which found no race, divergent barrier or unwritten read.");
     return TW_EXIT_FINE;
 }
