@@ -136,9 +136,9 @@ static const char *parse_integer(tw_scalar scalar, const char *text, uint64_t *w
 
 const char *tw_word_parse(tw_scalar scalar, const char *text, uint64_t *word)
 {
-    if (strcmp(text, "true") == 0)
+    if (strcasecmp(text, "true") == 0)
         text = "1";
-    else if (strcmp(text, "false") == 0)
+    else if (strcasecmp(text, "false") == 0)
         text = "0";
     if (scalar.layout->kind == TW_LAYOUT_FLOAT)
         return parse_real(scalar.layout, text, word);
