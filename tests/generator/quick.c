@@ -47,5 +47,5 @@ Test(generated, optimised_code_agrees_with_literal_code)
 
 Test(generated, the_cpu_agrees_with_the_reference)
 {
-    expect_agreement((batch){"cpu", .first_seed = 200, .module_count = 9, .bodies = 2});
+    expect_agreement((batch){"cpu", .first_seed = 198, .module_count = 12, .bodies = 2});
 }

@@ -4,13 +4,15 @@
 // The compiler maps items otherwise from this many on.
 enum { LARGE_GRID = 1 << 17 };
 
-void gen_choose_grid(gen_writer *w, int64_t grid[3])
+void gen_choose_grid(gen_writer *w, bool is_large, int64_t grid[3])
 {
-    static const int most[][3] = {{300, 1, 1}, {300, 1, 1}, {70, 1, 1}, {70, 12, 1}, {40, 20, 1}, {5, 40, 1}, {35, 5, 3}, {7, 9, 4}};
+    static const int most[][3] = {{300, 1, 1}, {300, 1, 1}, {70, 1, 1}, {70, 12, 1},
+                                  {40, 20, 1}, {5, 40, 1},  {35, 5, 3}, {7, 9, 4}};
     const int *shape = RANDOM_ITEM(&w->random, most);
     for (int d = 0; d < 3; d++)
-        grid[d] = gen_between(w, (shape[d] + 4) / 5, w->flavour == FLAVOUR_EDGES ? (shape[d] + 2) / 3 + (shape[d] > 1) : shape[d]);
-    if (w->flavour == FLAVOUR_PLAIN && gen_chance(w, 3))
+        grid[d] = gen_between(w, (shape[d] + 4) / 5,
+                              w->flavour == FLAVOUR_EDGES ? (shape[d] + 2) / 3 + (shape[d] > 1) : shape[d]);
+    if (is_large)
         grid[0] += LARGE_GRID / (grid[1] * grid[2]);
 }
 

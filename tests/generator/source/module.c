@@ -1,7 +1,7 @@
 // Puts a module together: its types and tables, its helpers, and the kernel with its bodies.
 #include "writer.h"
 
-enum { LOOKUP_COUNT = 11, BODIES_ON_LARGE_GRID = 2, ITEMS_OF_SMALL_GRID = 10000 };
+enum { LOOKUP_COUNT = 11, BODIES_ON_LARGE_GRID = 2, LARGE_GRID_PERIOD = 33 * FLAVOUR_COUNT };
 
 static void add_place(gen_writer *w, const char *text, const gen_type *type, unsigned flags, int extent)
 {
@@ -10,8 +10,9 @@ static void add_place(gen_writer *w, const char *text, const gen_type *type, uns
 
 static void choose_group(gen_writer *w)
 {
-    static const int groups[][3] = {{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {1, 1, 1}, {7, 1, 1},  {33, 1, 1},
-                                    {100, 1, 1}, {8, 8, 1}, {16, 4, 1},  {5, 9, 1},   {1, 40, 1}, {4, 4, 4}, {3, 5, 3}};
+    static const int groups[][3] = {{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {1, 1, 1},
+                                    {7, 1, 1},  {33, 1, 1}, {100, 1, 1}, {8, 8, 1},   {16, 4, 1},
+                                    {5, 9, 1},  {1, 40, 1}, {4, 4, 4},   {3, 5, 3}};
     const int *group = RANDOM_ITEM(&w->random, groups);
     for (int d = 0; d < 3; d++)
         w->group[d] = w->flavour == FLAVOUR_GROUPS ? group[d] : 1;
@@ -24,7 +25,8 @@ static void define_common(gen_writer *w)
         span *= 2;
     gen_line(w, "enum { MEMBERS = %d, SPAN = %d };", members, span);
     gen_define_record(w);
-    gen_line(w, "static const %s lookup[%d] = {$k, -$k, 0, 100, $k, [7] = -128, $k, 77};", w->integers[2]->name, LOOKUP_COUNT);
+    gen_line(w, "static const %s lookup[%d] = {$k, -$k, 0, 100, $k, [7] = -128, $k, 77};", w->integers[2]->name,
+             LOOKUP_COUNT);
     gen_line(w, "static %s fold(uint64_t v) { return v ^ v >> 32; }", w->hash->name);
     gen_line(w, "static unsigned float_bits(float v) { return v != v ? 1 : (union { float v; unsigned b; }){v}.b; }");
     gen_line(w, "static uint64_t double_bits(double v) { uint64_t b; memcpy(&b, &v, 8); return v != v ? 1 : b; }");
@@ -112,8 +114,10 @@ static void begin_kernel(gen_writer *w)
         gen_line(w, "int fuel = 30;");
     if (w->flavour != FLAVOUR_GROUPS)
         return;
-    gen_line(w, "const int own = (tw_local_id(2) * %d + tw_local_id(1)) * %d + tw_local_id(0);", w->group[1], w->group[0]);
-    gen_line(w, "TW_SHARED %s tile[MEMBERS]; TW_SHARED int slots[MEMBERS]; TW_SHARED unsigned tally;", w->integers[1]->name);
+    gen_line(w, "const int own = (tw_local_id(2) * %d + tw_local_id(1)) * %d + tw_local_id(0);", w->group[1],
+             w->group[0]);
+    gen_line(w, "TW_SHARED %s tile[MEMBERS]; TW_SHARED int slots[MEMBERS]; TW_SHARED unsigned tally;",
+             w->integers[1]->name);
     add_place(w, "tw_group_id(0)", gen_named_type("int64_t"), PLACE_UNIFORM | PLACE_NO_ADDRESS, 0);
     add_place(w, "own", w->integers[0], PLACE_NO_ADDRESS, 0);
     add_place(w, "tw_lane()", w->integers[0], PLACE_NO_ADDRESS, 0);
@@ -142,8 +146,9 @@ gen_module gen_module_new(tw_arena *arena, uint64_t seed, int body_count)
     tw_text text = {.arena = arena};
     gen_writer w = {.arena = arena, .random = seed, .flavour = (gen_flavour)(seed % FLAVOUR_COUNT), .text = &text};
     int64_t grid[3];
-    gen_choose_grid(&w, grid);
-    if (grid[0] * grid[1] * grid[2] > ITEMS_OF_SMALL_GRID && body_count > BODIES_ON_LARGE_GRID)
+    bool is_large = seed % LARGE_GRID_PERIOD == 0;
+    gen_choose_grid(&w, is_large, grid);
+    if (is_large && body_count > BODIES_ON_LARGE_GRID)
         body_count = BODIES_ON_LARGE_GRID;
     gen_choose_types(&w);
     choose_group(&w);

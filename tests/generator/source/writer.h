@@ -167,5 +167,5 @@ void gen_edge_body(gen_writer *w);
 
 // ---- launches.c ----
 
-void gen_choose_grid(gen_writer *w, int64_t grid[3]);
+void gen_choose_grid(gen_writer *w, bool is_large, int64_t grid[3]);
 void gen_add_launches(gen_writer *w, gen_module *module, const int64_t grid[3], const bool *may_fault);
