@@ -25,6 +25,7 @@ has_package() {
     libxxhash-dev) has_header xxhash.h ;;
     libstb-dev) has_header stb/stb_image.h ;;
     libdlpack-dev) has_header dlpack/dlpack.h ;;
+    libclang-rt-dev) has_command clang && compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" >/dev/null ;;
     libcriterion-dev) has_library criterion ;;
     ocl-icd-opencl-dev) has_header CL/cl.h ;;
     pocl-opencl-icd) grep -qs pocl "${OCL_ICD_VENDORS:-/etc/OpenCL/vendors}"/*.icd ;;

@@ -57,6 +57,7 @@ twill_add_suite(drivers)
 add_subdirectory(drivers/fakes)
 
 add_subdirectory(generator)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 
 # The examples that use other libraries. Each says so if what it needs is missing.
 set(interop "${twill_SOURCE_DIR}/examples/interop")

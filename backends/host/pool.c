@@ -5,9 +5,9 @@
 
 #include "backends/host/float_mode.h"
 #include "backends/host/machine.h"
+#include "support/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -238,29 +238,16 @@ static void *serve(void *data)
     return NULL;
 }
 
-// Workers take no signals, which are for the program's own threads.
 static void start_workers(tw_pool *pool, uint32_t threads)
 {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return;
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    sigset_t all, saved;
-    sigfillset(&all);
-    // A handler can only report these from the thread that raised them.
-    sigdelset(&all, SIGSEGV);
-    sigdelset(&all, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
     pool->process = getpid();
     for (; pool->started < threads; pool->started++) {
         member *worker = &pool->members[pool->started];
         worker->pool = pool;
         if (!tw_scratch_reserve(&worker->scratch, pool->scratch_size) ||
-            pthread_create(&worker->handle, &attributes, serve, worker) != 0)
+            !tw_thread_start(&worker->handle, STACK_SIZE, serve, worker))
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    pthread_attr_destroy(&attributes);
 }
 
 // ---- The leader ----

@@ -1,6 +1,8 @@
 // Flattens the IR into steps, and gives each value a register that is used again once the value is dead.
 #include "backends/reference/program.h"
 
+#include "compiler/stages.h"
+
 #include <stdalign.h>
 
 enum { MAX_BATCH = 256, BATCH_PRIVATE_BYTES = 1 << 20, LAUNCH_LEAF = 1 << 30 };
@@ -180,6 +182,7 @@ static void decode(tw_context *context, void *data)
 {
     ref_program **result = data, *program = tw_arena_copy(context->arena, *result, sizeof *program);
     const ir_function *function = program->plan->literal;
+    program->context = context;
     decoder d = {.program = program, .arena = tw_arena_new(context)};
     d.values = TW_NEW_ARRAY(d.arena, value_info, function->inst_count);
     program->wide_registers = (uint32_t)function->variables.count;
@@ -194,10 +197,6 @@ static void decode(tw_context *context, void *data)
 
 ref_program *tw_ref_decode(const tw_plan_info *plan, tw_problem *problem)
 {
-    tw_context *context = tw_context_new(problem);
-    ref_program *program = &(ref_program){.context = context, .plan = plan};
-    if (context && tw_context_try(context, decode, &program, problem))
-        return program;
-    tw_context_free(context);
-    return NULL;
+    ref_program *program = &(ref_program){.plan = plan};
+    return tw_stage_run(decode, &program, problem) ? program : NULL;
 }

@@ -2,21 +2,39 @@
 #include "compiler/stages.h"
 
 #include "compiler/ir/rewrite.h"
+#include "support/thread.h"
 
 #include <fenv.h>
 #include <stdlib.h>
+
+// The limits on nesting keep the compiler's recursion within this, even in a build with sanitisers.
+enum { STACK_NEEDED = 4 << 20 };
+
+typedef struct {
+    tw_context *context;
+    void (*job)(tw_context *, void *);
+    void *data;
+    tw_problem *problem;
+} stage;
+
+static void *run_stage(void *data)
+{
+    const stage *s = data;
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    tw_context_try(s->context, s->job, s->data, s->problem);
+    fesetenv(&callers);
+    return NULL;
+}
 
 tw_context *tw_stage_run(void (*job)(tw_context *, void *), void *data, tw_problem *problem)
 {
     tw_context *context = tw_context_new(problem);
     if (!context)
         return NULL;
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    bool done = tw_context_try(context, job, data, problem);
-    fesetenv(&callers);
-    if (done)
+    tw_call_with_stack(STACK_NEEDED, run_stage, &(stage){context, job, data, problem});
+    if (problem->kind == TW_PROBLEM_NONE)
         return context;
     tw_context_free(context);
     return NULL;

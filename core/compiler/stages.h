@@ -23,7 +23,8 @@ struct tw_plan {
     tw_prover *prover;
 };
 
-// Runs `job` in a new context, in the default floating-point mode. Returns the context, or frees it and returns NULL.
+// Runs `job` in a new context, in the default floating-point mode, with stack enough for the deepest source.
+// Returns the context, or frees it and returns NULL.
 tw_context *tw_stage_run(void (*job)(tw_context *, void *), void *data, tw_problem *problem);
 
 // Memory from malloc, for a result that outlives its context. Nothing may raise after this.

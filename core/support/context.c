@@ -6,6 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+
+// AddressSanitizer is told which parts of a chunk are in use, and gets a gap after each, so that it sees an overrun.
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 256 << 10 };
 
 typedef struct chunk {
@@ -119,15 +135,12 @@ static char *add_chunk(tw_arena *arena, size_t size)
     arena->chunks = c;
     arena->bytes += size;
     arena->context->bytes += size;
+    ASAN_POISON_MEMORY_REGION(c->data, size);
     return c->data;
 }
 
-void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
+static void *take(tw_arena *arena, size_t bytes)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-        tw_raise(arena->context, TW_PROBLEM_MEMORY, out_of_memory);
-    bytes = bytes ? (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1) : alignof(max_align_t);
     if (bytes > arena->left) {
         size_t grown = arena->bytes < LARGEST_CHUNK ? arena->bytes + FIRST_CHUNK : LARGEST_CHUNK;
         if (bytes > grown / 4)
@@ -138,6 +151,17 @@ void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
     void *memory = arena->cursor;
     arena->cursor += bytes;
     arena->left -= bytes;
+    return memory;
+}
+
+void *tw_arena_alloc(tw_arena *arena, size_t count, size_t size)
+{
+    const size_t align = alignof(max_align_t);
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        tw_raise(arena->context, TW_PROBLEM_MEMORY, out_of_memory);
+    void *memory = take(arena, (bytes ? (bytes + align - 1) & ~(align - 1) : align) + GAP);
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 

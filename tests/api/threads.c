@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { THREADS = 8, ROUNDS = 40 };
 
@@ -120,4 +121,38 @@ DEVICE_TEST(threads, use_two_accelerators_that_another_thread_opened)
     pthread_t thread;
     cr_assert(pthread_create(&thread, NULL, use_both, &p) == 0 && pthread_join(thread, NULL) == 0);
     cr_assert_eq(p.crew.mistakes, 0);
+}
+
+// A store within 200 conditions, whose value is within 200 macro calls.
+static void *launch_deep_kernel(void *data)
+{
+    enum { DEPTH = 200 };
+    crew *c = data;
+    char *source = NULL;
+    size_t size;
+    FILE *text = open_memstream(&source, &size);
+    fputs("#include <twill/kernel.h>\n#define SAME(x) x\nTW_KERNEL void deep(int n, int *x) {\n", text);
+    for (int i = 0; i < DEPTH; i++)
+        fprintf(text, "if (n != %d) ", -i);
+    fputs("x[tw_global_id(0)] += ", text);
+    for (int i = 0; i <= 2 * DEPTH; i++)
+        fputs(i < DEPTH ? "SAME(" : i > DEPTH ? ")" : "n", text);
+    fputs("; }", text);
+    fclose(text);
+    tw_program *program = tw_program_compile(c->d->accel, "deep.c", source, NULL);
+    add_up(c, c->d->q, tw_program_kernel(program, "deep"), 5, 1);
+    tw_release(program);
+    free(source);
+    return NULL;
+}
+
+HOST_TEST(threads, a_small_stack_compiles_and_launches_deep_source)
+{
+    crew c = {.d = d};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    cr_assert(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, 128 << 10) == 0);
+    cr_assert(pthread_create(&thread, &attributes, launch_deep_kernel, &c) == 0 && pthread_join(thread, NULL) == 0);
+    pthread_attr_destroy(&attributes);
+    cr_assert_eq(c.mistakes, 0);
 }

@@ -6,11 +6,7 @@
 
 #define KERNEL "TW_KERNEL void k(int n, int *x) { "
 
-#if defined(__SANITIZE_ADDRESS__) || !defined(__OPTIMIZE__) || defined(__clang__)
-enum { STACK_SIZE = 4 << 20 };
-#else
-enum { STACK_SIZE = 512 << 10 };
-#endif
+enum { STACK_SIZE = 128 << 10 };
 
 static void *lower_in_thread(void *source)
 {

@@ -2,9 +2,12 @@
 // tests the claims. With a launch's arguments, nearly every index is a linear sum of ids and loop rounds.
 #include "compiler/passes/proof/claims.h"
 #include "compiler/passes/proof/walk.h"
+#include "support/thread.h"
 
 // After this many refuted walks, nothing is supposed of any loop.
 enum { MAX_WALKS = 12 };
+// The walk recurses, and runs at a launch, on whatever stack the caller has.
+enum { STACK_FOR_VALUES = 64 << 10, STACK_PER_REGION = 1 << 10 };
 
 typedef TW_LIST(const ir_inst *) inst_list;
 
@@ -16,7 +19,9 @@ struct tw_ranges {
     tw_loop **loops; // by id
     TW_LIST(tw_loop *) all_loops;
     inst_list goals, arguments;
+    size_t depth; // of the deepest region
 
+    const void *args;
     tw_walk_phase phase;
     bool guessing, refuted;
 };
@@ -70,6 +75,8 @@ static void find_slice(tw_arena *arena, tw_ranges *ranges, const ir_function *fu
 {
     slicer s = {arena, ranges, TW_NEW_ARRAY(arena, inst_list, function->variables.count), {0}};
     IR_WALK(inst, &function->body) {
+        if (inst->region->depth > ranges->depth)
+            ranges->depth = inst->region->depth;
         if (inst->op == IR_GET) {
             phis[inst->imm].get = inst;
         } else if (inst->op == IR_SET) {
@@ -248,7 +255,7 @@ static bool walk_region(tw_ranges *ranges, const ir_region *region)
 }
 
 // Returns whether all that it supposed was confirmed.
-static bool walk_function(tw_ranges *ranges, const void *args, tw_walk_phase phase)
+static bool walk_function(tw_ranges *ranges, tw_walk_phase phase)
 {
     const ir_function *function = ranges->values.function;
     for (size_t i = 0; i < ranges->goals.count; i++)
@@ -257,7 +264,7 @@ static bool walk_function(tw_ranges *ranges, const void *args, tw_walk_phase pha
         ranges->values.phis[i].merged = TW_EMPTY_INTERVAL;
     ranges->phase = phase;
     ranges->refuted = false;
-    tw_values_start(&ranges->values, args);
+    tw_values_start(&ranges->values, ranges->args);
     walk_region(ranges, &function->body);
     return !ranges->refuted;
 }
@@ -278,17 +285,24 @@ static bool all_hold(const tw_ranges *ranges)
     return true;
 }
 
-static const uint8_t *find_claims(tw_ranges *ranges, const void *args, bool guessing)
+static void *walk_until_confirmed(void *data)
 {
-    if (!ranges->goals.count)
-        return ranges->claims;
-    ranges->guessing = guessing;
+    tw_ranges *ranges = data;
     reset_loops(ranges, true);
-    for (int walks = 1; !walk_function(ranges, args, TW_WALK_SUPPOSING); walks++)
+    for (int walks = 1; !walk_function(ranges, TW_WALK_SUPPOSING); walks++)
         if (walks >= MAX_WALKS)
             reset_loops(ranges, false);
     if (ranges->all_loops.count && !all_hold(ranges))
-        walk_function(ranges, args, TW_WALK_TIGHTENING);
+        walk_function(ranges, TW_WALK_TIGHTENING);
+    return NULL;
+}
+
+static const uint8_t *find_claims(tw_ranges *ranges, const void *args, bool guessing)
+{
+    ranges->args = args;
+    ranges->guessing = guessing;
+    if (ranges->goals.count)
+        tw_call_with_stack(STACK_FOR_VALUES + ranges->depth * STACK_PER_REGION, walk_until_confirmed, ranges);
     return ranges->claims;
 }
 

@@ -1,0 +1,21 @@
+# libFuzzer programs. They link only in the build that scripts/fuzz makes, where compiling is slow. So they have a
+# library of their own, with just the compiler as far as plans, and the command's values.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${twill_SOURCE_DIR}/core/compiler/*.c" "${twill_SOURCE_DIR}/core/support/*.c")
+list(FILTER sources EXCLUDE REGEX "/core/compiler/(emit|passes/(groups|loops|threads|widen))/")
+set(tool "${twill_SOURCE_DIR}/tools/twill")
+file(GLOB values CONFIGURE_DEPENDS "${tool}/npy_*.c" "${tool}/scalar.c" "${tool}/value*.c")
+add_library(twill_fuzzed STATIC ${sources} ${values})
+twill_embed(twill_fuzzed tw_embedded_files ${embedded})
+target_include_directories(twill_fuzzed PUBLIC "${tool}")
+target_link_libraries(twill_fuzzed PUBLIC twill_private twill_warnings)
+set_target_properties(twill_fuzzed PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+foreach(name preprocessor parser values npy)
+  add_executable(fuzz_${name} ${name}.c fuzz.c)
+  target_link_libraries(fuzz_${name} PRIVATE twill_fuzzed)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
+target_sources(fuzz_parser PRIVATE mutate.c)
+target_sources(fuzz_values PRIVATE elements.c)
+target_sources(fuzz_npy PRIVATE elements.c)
+target_link_options(fuzz_values PRIVATE LINKER:--wrap=calloc)
