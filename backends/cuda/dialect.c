@@ -4,8 +4,7 @@
 static const char *const *prelude(const tw_target *target)
 {
     (void)target;
-    static const char *const files[] = {"backends/cuda/device/scalar.h", "backends/cuda/device/math.h",
-                                        "core/compiler/emit/device/ptx.h", NULL};
+    static const char *const files[] = {"backends/cuda/device/scalar.h", "core/compiler/emit/device/ptx.h", "backends/cuda/device/math.h", NULL};
     return files;
 }
 

@@ -5,7 +5,7 @@ static const char *const *prelude(const tw_target *target)
 {
     static const char *const portable[] = {"backends/opencl/device/scalar.h", "backends/opencl/device/math.h", NULL};
     static const char *const nvidia[] = {"backends/opencl/device/nvidia.h", "backends/opencl/device/scalar.h",
-                                         "backends/opencl/device/math.h", "core/compiler/emit/device/ptx.h", NULL};
+                                         "core/compiler/emit/device/ptx.h", "backends/opencl/device/math.h", NULL};
     return target->has_warps ? nvidia : portable;
 }
 

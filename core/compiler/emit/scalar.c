@@ -77,6 +77,12 @@ const char *tw_print_operation(tw_printer *p, ir_op op, ir_type type, const char
     return call(p, tw_ir_ops[op].name, tw_ir_type_name(type), (size_t)tw_ir_ops[op].operands, operands);
 }
 
+static bool is_inverse_of_root(const ir_inst *inst)
+{
+    const int64_t one = 0x3f800000;
+    return inst->op == IR_DIV && inst->type == IR_F32 && ir_is_const(inst->args[0], one) && inst->args[1]->op == IR_SQRT;
+}
+
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands)
 {
     const char *const *x = operands;
@@ -86,6 +92,8 @@ const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const
     if ((inst->op == IR_LT || inst->op == IR_LE) && !ir_is_float(from))
         return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), x[0], inst->op == IR_LT ? "<" : "<=",
                                signed_type(from), x[1]);
+    if (is_inverse_of_root(inst) && tw_prelude_has(p->prelude, "tw_inverse_of_root_f32"))
+        return call(p, "inverse_of_root", "f32", 1, &x[1]);
     switch (inst->op) {
     case IR_NEG: return tw_arena_format(p->arena, "-%s", x[0]);
     case IR_NOT: return tw_arena_format(p->arena, "%c%s", from == IR_BOOL ? '!' : '~', x[0]);

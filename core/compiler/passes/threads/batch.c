@@ -11,7 +11,7 @@
 #include "compiler/passes/threads/threads.h"
 #include "compiler/passes/variance.h"
 
-enum { LARGEST_BODY = 64, MOST_ROUNDS = 8, ROUNDS_IN_GANG = 4, SHORT_ROUNDS = 16, CODE_BUDGET = 320, MOST_LOADS = 32 };
+enum { LARGEST_BODY = 64, MOST_ROUNDS = 8, FEW_PARTS = 4, SHORT_ROUNDS = 16, CODE_BUDGET = 320, MOST_LOADS = 32 };
 
 typedef enum { LATE, EARLY, EARLY_FROM_MEMORY } timing;
 
@@ -124,8 +124,8 @@ static uint32_t count_rounds(batcher *t, const ir_inst *loop)
             return 0;
         loads += inst->op == IR_LOAD && t->timings[inst->id] != LATE;
     }
-    uint32_t rounds = !loads ? 0 : t->parts > 1 ? ROUNDS_IN_GANG : MOST_ROUNDS;
-    uint32_t most_loads = t->parts > 1 ? MOST_LOADS / ROUNDS_IN_GANG : MOST_LOADS;
+    uint32_t rounds = !loads ? 0 : t->parts > FEW_PARTS ? MOST_ROUNDS / 2 : MOST_ROUNDS;
+    uint32_t most_loads = t->parts > FEW_PARTS ? MOST_LOADS / 4 : t->parts > 1 ? MOST_LOADS / 2 : MOST_LOADS;
     while (rounds * size > CODE_BUDGET || rounds * loads > most_loads)
         rounds /= 2;
     return rounds;

@@ -9,7 +9,7 @@ typedef struct {
     const threads_plan *plan;
     ir_inst *first_local[3], *first_global[3]; // the ids of the thread's first item, the global ones as id_type
     ir_inst *local_ids[3], *global_ids[3], *local_index;
-    ir_inst *gang; // or NULL
+    ir_inst *item_end; // what an item leaves to return; NULL if it has its thread to itself
 } mapper;
 
 static ir_inst *with_item_number(mapper *m, const ir_inst *old)
@@ -24,8 +24,8 @@ static ir_inst *with_item_number(mapper *m, const ir_inst *old)
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     mapper *m = (mapper *)r;
-    if (old->op == IR_RETURN && m->gang) {
-        tw_ir_break(&r->b, m->gang);
+    if (old->op == IR_RETURN && m->item_end) {
+        tw_ir_break(&r->b, m->item_end);
         return NULL;
     }
     switch (old->op) {
@@ -70,25 +70,24 @@ static void find_first_item(mapper *m)
     }
 }
 
-// Sets the ids to those of a part of the gang at hand; or with none, to those of the thread's last item.
-static void find_ids(mapper *m)
+// Sets the ids to those of one of a thread's items. Its columns run along the warp.
+static void find_ids(mapper *m, ir_inst *column, ir_inst *row)
 {
     ir_builder *b = &m->r.b;
     const threads_plan *plan = m->plan;
+    const uint32_t *tile = b->function->kernel.tile;
     ir_inst *index = tw_ir_int(b, IR_I32, 0);
     for (int d = 2; d >= 0; d--) {
         threads_split split = plan->splits[d];
-        ir_inst *part = m->gang && split.parts > 1 ? tw_ir_leaf(b, IR_GANG_ID, d != plan->along)
-                                                   : tw_ir_int(b, IR_I32, split.parts - 1);
+        ir_inst *part = split.parts == 1 ? tw_ir_int(b, IR_I32, 0) : d == plan->along ? column : row;
         // It is added last, so that it folds with a kernel's own steps, and neighbours find that they share loads.
         ir_inst *step = tw_ir_binary_int(b, IR_MUL, part, split.adjacent ? 1 : split.threads);
         m->local_ids[d] = tw_ir_binary(b, IR_ADD, m->first_local[d], step);
         m->global_ids[d] =
             tw_ir_resize(b, IR_I64, tw_ir_binary(b, IR_ADD, m->first_global[d], tw_ir_resize(b, id_type(m), step)));
-        index =
-            tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, index, b->function->kernel.tile[d]), m->local_ids[d]);
+        index = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, index, tile[d]), m->local_ids[d]);
     }
-    m->local_index = m->gang ? index : tw_ir_leaf(b, IR_THREAD_ID, 0);
+    m->local_index = threads_parts(plan) > 1 ? index : tw_ir_leaf(b, IR_THREAD_ID, 0);
 }
 
 static ir_inst *is_in_grid(mapper *m)
@@ -105,24 +104,59 @@ static ir_inst *is_in_grid(mapper *m)
     return inside;
 }
 
-// Runs the kernel for a thread's items, or at the grid's edge for those inside. The gang's x axis runs along the warp.
-static void run_items(mapper *m, bool at_edge)
+// At the grid's edge, only for an item inside.
+static void run_kernel(mapper *m, ir_inst *column, ir_inst *row, bool at_edge)
 {
-    ir_builder *b = &m->r.b;
-    uint32_t parts = threads_parts(m->plan), along = m->plan->splits[m->plan->along].parts;
-    tw_gang_shape shape = {.parts_x = (uint8_t)along,
-                           .parts_y = (uint8_t)(parts / along),
-                           .compact = at_edge,
-                           .turned = m->plan->along == 1};
-    m->gang = parts > 1 ? tw_ir_open(b, IR_GANG, tw_gang_shape_bits(shape)) : NULL;
-    find_ids(m);
+    find_ids(m, column, row);
     if (at_edge)
-        tw_ir_open_if(b, is_in_grid(m));
+        tw_ir_open_if(&m->r.b, is_in_grid(m));
     tw_ir_rewrite_region(&m->r, &m->r.old->body);
     if (at_edge)
-        tw_ir_close(b);
-    if (m->gang)
-        tw_ir_close(b);
+        tw_ir_close(&m->r.b);
+}
+
+static void run_together(mapper *m, tw_gang_shape shape, bool at_edge)
+{
+    ir_builder *b = &m->r.b;
+    shape.compact = at_edge;
+    m->item_end = tw_ir_open(b, IR_GANG, tw_gang_shape_bits(shape));
+    run_kernel(m, tw_ir_leaf(b, IR_GANG_ID, 0), tw_ir_leaf(b, IR_GANG_ID, 1), at_edge);
+    tw_ir_close(b);
+}
+
+static void run_edge_in_turn(mapper *m, tw_gang_shape shape)
+{
+    ir_builder *b = &m->r.b;
+    uint32_t counter = tw_ir_variable(b, IR_I32);
+    tw_ir_set(b, counter, tw_ir_int(b, IR_I32, 0));
+    ir_inst *loop = tw_ir_open(b, IR_LOOP, 1), *part = tw_ir_get(b, counter);
+    tw_ir_break_if(b, tw_ir_binary_int(b, IR_EQ, part, threads_parts(m->plan)), loop);
+    m->item_end = tw_ir_open(b, IR_BLOCK, 0);
+    run_kernel(m, tw_ir_binary_int(b, IR_UREM, part, shape.parts_x), tw_ir_binary_int(b, IR_UDIV, part, shape.parts_x), true);
+    tw_ir_close(b);
+    tw_ir_set(b, counter, tw_ir_binary_int(b, IR_ADD, part, 1));
+    tw_ir_close(b);
+}
+
+static void run_gang(mapper *m)
+{
+    ir_builder *b = &m->r.b;
+    const threads_plan *plan = m->plan;
+    uint32_t columns = plan->splits[plan->along].parts, rows = threads_parts(plan) / columns;
+    tw_gang_shape shape = {.parts_x = (uint8_t)columns, .parts_y = (uint8_t)rows, .turned = plan->along == 1};
+    if (b->function->kernel.signature->has_group) {
+        run_together(m, shape, false);
+        return;
+    }
+    find_ids(m, tw_ir_int(b, IR_I32, columns - 1), tw_ir_int(b, IR_I32, rows - 1));
+    tw_ir_open_if(b, is_in_grid(m));
+    run_together(m, shape, false);
+    tw_ir_else(b);
+    if (plan->has_long_items)
+        run_together(m, shape, true);
+    else
+        run_edge_in_turn(m, shape);
+    tw_ir_close(b);
 }
 
 static ir_function *map_items(const tw_pipeline *p, const threads_plan *plan)
@@ -136,16 +170,10 @@ static ir_function *map_items(const tw_pipeline *p, const threads_plan *plan)
     kernel->threads = plan->threads;
     kernel->lanes = 1;
     find_first_item(&m);
-    if (kernel->signature->has_group || threads_parts(plan) == 1) {
-        run_items(&m, !kernel->signature->has_group);
-    } else {
-        find_ids(&m);
-        tw_ir_open_if(b, is_in_grid(&m));
-        run_items(&m, false);
-        tw_ir_else(b);
-        run_items(&m, true);
-        tw_ir_close(b);
-    }
+    if (threads_parts(plan) > 1)
+        run_gang(&m);
+    else
+        run_kernel(&m, NULL, NULL, !kernel->signature->has_group);
     return tw_ir_rewrite_end(&m.r);
 }
 

@@ -7,6 +7,7 @@
 enum {
     CODE_BUDGET = 1600, // instructions of all the parts of a gang
     REGISTER_BUDGET = 128,
+    BUSY_SIZE = 64, // an item this large spends about as long on arithmetic as on memory
     HEAVY_SIZE = 200,    // an item this large is bound by its arithmetic
     MANY_ACCESSES = 16,  // an item with these keeps memory busy by itself
     LIGHT_REGISTERS = 16 // an item with no more leaves room for the largest block
@@ -65,6 +66,8 @@ static gang_choice choose_gang(const threads_profile *profile, bool has_rows, ui
         gang = (gang_choice){profile->columns_share ? 4 : gang.columns, profile->rows_share ? 4 : 1, gang.adjacent};
     else if (has_rows && !gang.adjacent)
         gang = (gang_choice){1, apart, false}; // the rows of a stencil share loads
+    else if (profile->size >= BUSY_SIZE && gang.columns <= 4)
+        gang.columns *= 2; // more loads are in flight while it computes
     while (gang.columns * gang.rows > most)
         *(gang.rows >= gang.columns ? &gang.rows : &gang.columns) /= 2;
     return gang;
@@ -101,7 +104,7 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     if (hints.narrow && !along)
         width = 2, gang = (gang_choice){1, 1, false};
     width = threads_least(width, threads);
-    threads_plan plan = {.splits[2] = {1, 1, false}, .along = along, .threads = threads};
+    threads_plan plan = {.splits[2] = {1, 1, false}, .along = along, .threads = threads, .has_long_items = profile->has_loop};
     plan.splits[along] = (threads_split){width, gang.columns, gang.adjacent};
     plan.splits[!along] = (threads_split){threads / width, gang.rows, true};
     return plan;
@@ -128,6 +131,8 @@ static threads_plan fit_group(const tw_pipeline *p, const threads_profile *profi
     bool shares = slowest > 0 && shares_loads(profile);
     if (items % TW_ABI_WARP || (profile->has_warps && !p->target->has_warps) || (!shares && profile->accesses > 4))
         return plan;
+    // The blocks are as many whatever their threads, so fewer items pay for a gang that shares.
+    hints.huge |= shares && hints.large;
     uint32_t most = threads_least(most_parts(p, profile, hints), warps & -warps);
     if (shares) {
         most /= split_dimension(&plan.splits[slowest], threads_least(most, 4), false);

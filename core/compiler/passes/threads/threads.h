@@ -17,6 +17,7 @@ typedef struct {
     threads_split splits[3]; // at most one besides `along` has several parts
     int along;               // the dimension in which consecutive threads differ: 0 or 1
     uint32_t threads;        // with any that pad the last warp
+    bool has_long_items;     // a thread at the grid's edge that took them in turn would hold up the launch
 } threads_plan;
 
 static inline uint32_t threads_parts(const threads_plan *plan)
