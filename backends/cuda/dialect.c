@@ -4,7 +4,8 @@
 static const char *const *prelude(const tw_target *target)
 {
     (void)target;
-    static const char *const files[] = {"backends/cuda/device/scalar.h", "core/compiler/emit/device/ptx.h", "backends/cuda/device/math.h", NULL};
+    static const char *const files[] = {"backends/cuda/device/scalar.h", "core/compiler/emit/device/ptx.h",
+                                        "backends/cuda/device/math.h", NULL};
     return files;
 }
 

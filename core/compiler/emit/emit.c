@@ -72,7 +72,10 @@ static void print_head(tw_printer *p, tw_text *text)
     const tw_code *code = p->code;
     tw_print_location(p, text);
     if (p->target->model == TW_TARGET_LOOPS) {
-        tw_text_format(text, "TW_ENTRY %s(const u8 *tw_args, u8 *tw_scratch, u64 tw_unit_x, u64 tw_unit_end, u64 tw_unit_y, u64 tw_unit_z) {\n", code->entry);
+        tw_text_format(text,
+                       "TW_ENTRY %s(const u8 *tw_args, u8 *tw_scratch, u64 tw_unit_x, u64 tw_unit_end, u64 tw_unit_y, "
+                       "u64 tw_unit_z) {\n",
+                       code->entry);
         return;
     }
     tw_text_format(text, "TW_ENTRY(%u) %s(%s", p->function->kernel.threads, code->entry,

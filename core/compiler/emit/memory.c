@@ -38,7 +38,8 @@ void tw_print_words(tw_printer *p, const ir_inst *inst)
     } else if (inst->op == IR_EXTRACT && x[1]->op == IR_CONST) {
         tw_print_define(p, inst, "%s.%c", tw_print_value(p, x[0]), "xyzw"[x[1]->imm]);
     } else if (inst->op == IR_PACK) {
-        tw_print_define(p, inst, "tw_words(%s, %s, %s, %s)", tw_print_value(p, x[0]), tw_print_value(p, x[1]), tw_print_value(p, x[2]), tw_print_value(p, x[3]));
+        tw_print_define(p, inst, "tw_words(%s, %s, %s, %s)", tw_print_value(p, x[0]), tw_print_value(p, x[1]),
+                        tw_print_value(p, x[2]), tw_print_value(p, x[3]));
     } else if (inst->op == IR_SPLAT) {
         const char *word = tw_print_value(p, x[0]);
         tw_print_define(p, inst, "tw_words(%s, %s, %s, %s)", word, word, word, word);

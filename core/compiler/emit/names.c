@@ -67,8 +67,9 @@ const char *tw_print_arg(tw_printer *p, ir_cell cell, size_t offset)
     const char *name = tw_arena_format(p->arena, "a%zu_%s", offset, tw_ir_cell_name(cell));
     if (!(p->args_read[offset] >> cell & 1)) {
         p->args_read[offset] |= (uint16_t)(1u << cell);
-        tw_text_format(&p->locals, "    %s %s = *(%sconst %s *)(tw_args + %zu);\n", tw_print_type(tw_ir_cell_type(cell), false),
-                       name, tw_print_qualifier(p, IR_ARGS_OBJECT), tw_print_cell(cell), offset);
+        tw_text_format(&p->locals, "    %s %s = *(%sconst %s *)(tw_args + %zu);\n",
+                       tw_print_type(tw_ir_cell_type(cell), false), name, tw_print_qualifier(p, IR_ARGS_OBJECT),
+                       tw_print_cell(cell), offset);
     }
     return name;
 }
@@ -126,7 +127,10 @@ const char *tw_print_entry_name(tw_arena *arena, const char *kernel)
 
 static bool is_free_name(const tw_printer *p, const char *name)
 {
-    static const char *const predefined[] = {"asm", "typeof", "linux", "unix", "i386", "lane", "true", "false", "nullptr", "constexpr", "alignas", "alignof", "static_assert", "thread_local", "typeof_unqual", "vector", "pixel"};
+    static const char *const predefined[] = {"asm",     "typeof",  "linux",         "unix",         "i386",
+                                             "lane",    "true",    "false",         "nullptr",      "constexpr",
+                                             "alignas", "alignof", "static_assert", "thread_local", "typeof_unqual",
+                                             "vector",  "pixel"};
     if ((strchr("abprv", name[0]) && is_digit(name[1])) || !strncmp(name, "tw_", 3) || !strncmp(name, "TW_", 3) ||
         strstr(name, "_twill") || tw_prelude_has(p->prelude, name))
         return false;

@@ -126,7 +126,8 @@ void tw_print_handles(tw_printer *p, tw_text *parameters)
     const tw_signature *signature = p->function->kernel.signature;
     for (unsigned i = 0; i < signature->param_count; i++)
         if (signature->params[i].rank > 0)
-            tw_text_format(parameters, ", TW_GLOBAL %stw_view%u", read_only >> i & 1 ? "const u8 *restrict " : "u8 *", i);
+            tw_text_format(parameters, ", TW_GLOBAL %stw_view%u", read_only >> i & 1 ? "const u8 *restrict " : "u8 *",
+                           i);
 }
 
 static const char *view_start(tw_printer *p, const tw_object *view)
@@ -141,7 +142,9 @@ static const char *view_start(tw_printer *p, const tw_object *view)
 static const char *piece_start(tw_printer *p, uint32_t index)
 {
     tw_space space = p->function->objects.items[index].space;
-    const char *whole = p->target->model == TW_TARGET_LOOPS ? "tw_scratch" : space == TW_SPACE_SHARED ? "tw_shared" : "tw_tables";
+    const char *whole = p->target->model == TW_TARGET_LOOPS ? "tw_scratch"
+                        : space == TW_SPACE_SHARED          ? "tw_shared"
+                                                            : "tw_tables";
     return tw_arena_format(p->arena, "(%su8 *)%s + %zu", tw_print_qualifier(p, index), whole, p->objects[index].offset);
 }
 
@@ -150,7 +153,9 @@ static void declare(tw_printer *p, uint32_t index)
     const tw_object *object = &p->function->objects.items[index];
     if (object->space == TW_SPACE_GLOBAL || p->objects[index].placed) {
         const char *start = object->space == TW_SPACE_GLOBAL ? view_start(p, object) : piece_start(p, index);
-        tw_text_format(&p->locals, "    %s%sp%u = %s;\n", tw_print_qualifier(p, index), is_read_only(p, index) && !p->dialect->has_handles ? "const u8 *TW_RESTRICT " : "u8 *", index, start);
+        tw_text_format(&p->locals, "    %s%sp%u = %s;\n", tw_print_qualifier(p, index),
+                       is_read_only(p, index) && !p->dialect->has_handles ? "const u8 *TW_RESTRICT " : "u8 *", index,
+                       start);
     } else if (object->space == TW_SPACE_TABLE) {
         // C++ wants room for the string's last zero.
         tw_text_format(&p->globals, "TW_TABLE u8 p%u[%zu] TW_ALIGNED =\n    ", index, object->size + 1);

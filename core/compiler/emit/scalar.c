@@ -44,7 +44,8 @@ static const char *shift(tw_printer *p, const ir_inst *inst, const char *const *
     const char *by = count->op == IR_CONST ? tw_arena_format(p->arena, "%u", (unsigned)count->imm & last_bit)
                                            : tw_arena_format(p->arena, "(%s & %u)", x[1], last_bit);
     if (inst->op == IR_SAR)
-        return tw_arena_format(p->arena, "(%s)((%s)%s >> %s)", tw_print_type(inst->type, false), signed_type(inst->type), x[0], by);
+        return tw_arena_format(p->arena, "(%s)((%s)%s >> %s)", tw_print_type(inst->type, false),
+                               signed_type(inst->type), x[0], by);
     return tw_arena_format(p->arena, "%s %s %s", x[0], inst->op == IR_SHL ? "<<" : ">>", by);
 }
 
@@ -80,7 +81,8 @@ const char *tw_print_operation(tw_printer *p, ir_op op, ir_type type, const char
 static bool is_inverse_of_root(const ir_inst *inst)
 {
     const int64_t one = 0x3f800000;
-    return inst->op == IR_DIV && inst->type == IR_F32 && ir_is_const(inst->args[0], one) && inst->args[1]->op == IR_SQRT;
+    return inst->op == IR_DIV && inst->type == IR_F32 && ir_is_const(inst->args[0], one) &&
+           inst->args[1]->op == IR_SQRT;
 }
 
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands)
@@ -90,8 +92,8 @@ const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const
     if (inst->op >= IR_SEXT && inst->op <= IR_BITCAST)
         return conversion(p, inst, x[0]);
     if ((inst->op == IR_LT || inst->op == IR_LE) && !ir_is_float(from))
-        return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), x[0], inst->op == IR_LT ? "<" : "<=",
-                               signed_type(from), x[1]);
+        return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), x[0],
+                               inst->op == IR_LT ? "<" : "<=", signed_type(from), x[1]);
     if (is_inverse_of_root(inst) && tw_prelude_has(p->prelude, "tw_inverse_of_root_f32"))
         return call(p, "inverse_of_root", "f32", 1, &x[1]);
     switch (inst->op) {

@@ -19,7 +19,8 @@ static void put_escaped(tw_text *text, const unsigned char *bytes, size_t size)
         if (c >= ' ' && c <= '~' && !strchr("\"\\?", c))
             tw_text_append(text, (const char *)&c, 1);
         else
-            tw_text_append(text, (char[]){'\\', (char)('0' + (c >> 6)), (char)('0' + (c >> 3 & 7)), (char)('0' + (c & 7))}, 4);
+            tw_text_append(
+                text, (char[]){'\\', (char)('0' + (c >> 6)), (char)('0' + (c >> 3 & 7)), (char)('0' + (c & 7))}, 4);
     }
 }
 
@@ -48,7 +49,8 @@ void tw_print_location(tw_printer *p, tw_text *text)
 {
     tw_location where = p->where;
     bool same_file = where.source == p->counted.source;
-    if (where.source && where.line >= 1 && where.line <= MAX_LINE_NUMBER && !(same_file && where.line == p->counted.line)) {
+    if (where.source && where.line >= 1 && where.line <= MAX_LINE_NUMBER &&
+        !(same_file && where.line == p->counted.line)) {
         tw_text_format(text, "#line %u", where.line);
         if (!same_file)
             put_file_name(text, where.source->name);

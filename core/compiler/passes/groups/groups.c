@@ -27,7 +27,8 @@ static ir_function *return_from_padding(const tw_pipeline *p, uint32_t items)
 {
     ir_rewriter r;
     tw_ir_rewrite_begin(&r, p->context, p->function, IR_FOLD_CONSTANTS, NULL);
-    tw_ir_open_if(&r.b, tw_ir_binary(&r.b, IR_ULE, tw_ir_int(&r.b, IR_I32, items), tw_ir_leaf(&r.b, IR_LOCAL_INDEX, 0)));
+    tw_ir_open_if(&r.b,
+                  tw_ir_binary(&r.b, IR_ULE, tw_ir_int(&r.b, IR_I32, items), tw_ir_leaf(&r.b, IR_LOCAL_INDEX, 0)));
     tw_ir_return(&r.b);
     tw_ir_close(&r.b);
     tw_ir_rewrite_region(&r, &p->function->body);

@@ -39,7 +39,8 @@ typedef struct {
 } tw_uniformity;
 
 // Needs normal form. With `returns_are_free`, no RETURN is deferred.
-tw_uniformity tw_find_uniformity(tw_arena *arena, const ir_function *function, bool native_warps, bool returns_are_free);
+tw_uniformity tw_find_uniformity(tw_arena *arena, const ir_function *function, bool native_warps,
+                                 bool returns_are_free);
 
 // Whether items part ways in a construct whose meetings need them together.
 static inline bool convergence_is_lost(const tw_convergence *construct)
@@ -63,8 +64,8 @@ bool tw_loop_is_short(const ir_inst *loop, int most_rounds, uint64_t *values, bo
 typedef struct {
     ir_builder *b;
     bool native_warps;
-    uint32_t items; // with those that pad the last warp
-    uint32_t round; // a variable that counts the exchanges through group memory
+    uint32_t items;                            // with those that pad the last warp
+    uint32_t round;                            // a variable that counts the exchanges through group memory
     uint32_t buffers[3][sizeof(uint64_t) + 1]; // objects, by use and by size of cell; 0 until needed
 } tw_meetings;
 

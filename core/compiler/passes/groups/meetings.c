@@ -192,7 +192,8 @@ static ir_inst *ballot(tw_meetings *m, ir_inst *vote)
     return warp_reduce(m, IR_COMBINE_OR, choose(m, vote, bit, number(m, 0)));
 }
 
-// No cell is ever cleared: an active item writes the round's number, and what a cell held before is unlikely to be that.
+// No cell is ever cleared: an active item writes the round's number, and what a cell held before is unlikely to be
+// that.
 ir_inst *tw_vote(tw_meetings *m, tw_spread among, ir_inst *active)
 {
     if (among == TW_SAME_IN_WARP)

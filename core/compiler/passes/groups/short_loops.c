@@ -20,8 +20,8 @@ static void carry(const simulation *s, const ir_inst *loop, const ir_inst *last)
         while (set && set->op == IR_SET && set->imm != get->imm)
             set = set->prev;
         // One phi that takes another's value would need the old one.
-        s->known[get->id] = set && set->op == IR_SET && set->args[0]->op != IR_GET &&
-                            value_of(s, set->args[0], &s->values[get->id]);
+        s->known[get->id] =
+            set && set->op == IR_SET && set->args[0]->op != IR_GET && value_of(s, set->args[0], &s->values[get->id]);
     }
 }
 

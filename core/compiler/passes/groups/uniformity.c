@@ -39,7 +39,9 @@ static tw_spread id_spread(const ir_kernel *kernel, const ir_inst *leaf)
         return TW_VARIES;
     if ((leaf->op != IR_LOCAL_ID && leaf->op != IR_GLOBAL_ID) || kernel->group[leaf->imm] == 1)
         return TW_SAME_IN_GROUP;
-    uint32_t faster_items = leaf->imm == 0 ? 1 : leaf->imm == 1 ? kernel->group[0] : kernel->group[0] * kernel->group[1];
+    uint32_t faster_items = leaf->imm == 0   ? 1
+                            : leaf->imm == 1 ? kernel->group[0]
+                                             : kernel->group[0] * kernel->group[1];
     return faster_items % TW_ABI_WARP == 0 ? TW_SAME_IN_WARP : TW_VARIES;
 }
 

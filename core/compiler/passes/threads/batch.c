@@ -99,7 +99,8 @@ static uint32_t plain_size(const ir_inst *loop)
         const ir_inst *owner = inst->region->owner;
         bool is_own_test = inst->op == IR_CHECK ? owner == loop : is_exit(owner) && owner->region == loop->body;
         if (++size > LARGEST_BODY || inst->op == IR_LOOP || inst->op == IR_FENCE || inst->op == IR_PRINT ||
-            ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) || ((inst->op == IR_CHECK || ir_is(inst, IR_ENDS)) && !is_own_test))
+            ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) ||
+            ((inst->op == IR_CHECK || ir_is(inst, IR_ENDS)) && !is_own_test))
             return 0;
     }
     return size;
@@ -147,7 +148,8 @@ static ir_inst *load_if(batcher *t, const ir_inst *load, ir_inst *condition)
 static ir_inst *and_passes(batcher *t, ir_inst *so_far, const ir_inst *test)
 {
     ir_inst *condition = tw_ir_mapped(&t->r, test->args[0]);
-    return tw_ir_binary(&t->r.b, IR_AND, so_far, test->op == IR_CHECK ? condition : tw_ir_unary(&t->r.b, IR_NOT, condition));
+    return tw_ir_binary(&t->r.b, IR_AND, so_far,
+                        test->op == IR_CHECK ? condition : tw_ir_unary(&t->r.b, IR_NOT, condition));
 }
 
 static bool is_early_test(const batcher *t, const ir_inst *loop, const ir_inst *inst)

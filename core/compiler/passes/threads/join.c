@@ -7,7 +7,14 @@
 
 #include <stdlib.h>
 
-enum { WORD = 4, WORDS = THREADS_WIDEST_ACCESS / WORD, MAX_OPEN = 64, MAX_MEMBERS = 256, FAR = 1 << 20, ALL_ZEROS = 32 };
+enum {
+    WORD = 4,
+    WORDS = THREADS_WIDEST_ACCESS / WORD,
+    MAX_OPEN = 64,
+    MAX_MEMBERS = 256,
+    FAR = 1 << 20,
+    ALL_ZEROS = 32
+};
 
 typedef struct {
     const ir_inst *access;
@@ -75,7 +82,8 @@ static unsigned find_zeros(const joiner *j, const ir_inst *inst, const uint8_t *
     case IR_SELECT: return threads_least(zeros_of(j, inst->args[1]), last);
     case IR_AND: return first > last ? first : last;
     case IR_MUL: return threads_least(first + last, ALL_ZEROS);
-    case IR_SHL: return inst->args[1]->op == IR_CONST ? threads_least(first + inst->args[1]->imm % 32, ALL_ZEROS) : first;
+    case IR_SHL:
+        return inst->args[1]->op == IR_CONST ? threads_least(first + inst->args[1]->imm % 32, ALL_ZEROS) : first;
     default: return 0;
     }
 }
@@ -149,8 +157,8 @@ static void close_cluster(joiner *j, size_t index)
     cluster c = j->open[index];
     j->open[index] = j->open[--j->open_count];
     const tw_object *object = object_of(j, c.first);
-    uint64_t multiples = threads_alignment(object) | THREADS_WIDEST_ACCESS |
-                         (uint64_t)c.first->access.scale << zeros_of(j, c.base);
+    uint64_t multiples =
+        threads_alignment(object) | THREADS_WIDEST_ACCESS | (uint64_t)c.first->access.scale << zeros_of(j, c.base);
     qsort(c.cells.items, c.cells.count, sizeof(member), by_address);
     for (size_t i = 0, taken; i < c.cells.count; i += taken ? taken : 1) {
         uint32_t size = 1u << low_zeros(multiples | (uint64_t)c.cells.items[i].at);
@@ -179,7 +187,8 @@ static member split_address(const ir_inst *access, const ir_inst **base)
 {
     const ir_inst *index = access->args[1];
     int64_t term = 0;
-    while (index->op == IR_ADD && index->args[1]->op == IR_CONST && is_near(ir_const_value(index->args[1])) && is_near(term)) {
+    while (index->op == IR_ADD && index->args[1]->op == IR_CONST && is_near(ir_const_value(index->args[1])) &&
+           is_near(term)) {
         term += ir_const_value(index->args[1]);
         index = index->args[0];
     }
@@ -199,7 +208,8 @@ static bool overlaps(const members *cells, const member *cell)
 
 static bool shares_base(const cluster *c, const ir_inst *access, const ir_inst *base)
 {
-    return c->first->args[0] == access->args[0] && c->base == base && (!base || c->first->access.scale == access->access.scale);
+    return c->first->args[0] == access->args[0] && c->base == base &&
+           (!base || c->first->access.scale == access->access.scale);
 }
 
 // Whether the cluster must end before the access.
@@ -322,9 +332,13 @@ static void store_chunk(joiner *j, chunk *c)
 {
     ir_builder *b = &j->r.b;
     for (const member *cell = c->cells; cell < c->cells + c->count; cell++)
-        into_words(b, c->words, cell->access->access.cell, cell->at - c->at, tw_ir_mapped(&j->r, cell->access->args[2]));
+        into_words(b, c->words, cell->access->access.cell, cell->at - c->at,
+                   tw_ir_mapped(&j->r, cell->access->args[2]));
     if (c->size == THREADS_WIDEST_ACCESS)
-        access_chunk(j, c, tw_ir_emit(b, &(ir_inst){.op = IR_PACK, .type = IR_I32, .vector = true, .arg_count = WORDS, .args = c->words}));
+        access_chunk(
+            j, c,
+            tw_ir_emit(
+                b, &(ir_inst){.op = IR_PACK, .type = IR_I32, .vector = true, .arg_count = WORDS, .args = c->words}));
     else
         access_chunk(j, c, from_words(b, c->words, c->size == 8 ? IR_CELL_I64 : IR_CELL_I32, 0));
 }

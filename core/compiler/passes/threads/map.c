@@ -132,7 +132,8 @@ static void run_edge_in_turn(mapper *m, tw_gang_shape shape)
     ir_inst *loop = tw_ir_open(b, IR_LOOP, 1), *part = tw_ir_get(b, counter);
     tw_ir_break_if(b, tw_ir_binary_int(b, IR_EQ, part, threads_parts(m->plan)), loop);
     m->item_end = tw_ir_open(b, IR_BLOCK, 0);
-    run_kernel(m, tw_ir_binary_int(b, IR_UREM, part, shape.parts_x), tw_ir_binary_int(b, IR_UDIV, part, shape.parts_x), true);
+    run_kernel(m, tw_ir_binary_int(b, IR_UREM, part, shape.parts_x), tw_ir_binary_int(b, IR_UDIV, part, shape.parts_x),
+               true);
     tw_ir_close(b);
     tw_ir_set(b, counter, tw_ir_binary_int(b, IR_ADD, part, 1));
     tw_ir_close(b);

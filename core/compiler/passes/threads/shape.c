@@ -7,7 +7,7 @@
 enum {
     CODE_BUDGET = 1600, // instructions of all the parts of a gang
     REGISTER_BUDGET = 128,
-    BUSY_SIZE = 64, // an item this large spends about as long on arithmetic as on memory
+    BUSY_SIZE = 64,      // an item this large spends about as long on arithmetic as on memory
     HEAVY_SIZE = 200,    // an item this large is bound by its arithmetic
     MANY_ACCESSES = 16,  // an item with these keeps memory busy by itself
     LIGHT_REGISTERS = 16 // an item with no more leaves room for the largest block
@@ -104,7 +104,8 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     if (hints.narrow && !along)
         width = 2, gang = (gang_choice){1, 1, false};
     width = threads_least(width, threads);
-    threads_plan plan = {.splits[2] = {1, 1, false}, .along = along, .threads = threads, .has_long_items = profile->has_loop};
+    threads_plan plan = {
+        .splits[2] = {1, 1, false}, .along = along, .threads = threads, .has_long_items = profile->has_loop};
     plan.splits[along] = (threads_split){width, gang.columns, gang.adjacent};
     plan.splits[!along] = (threads_split){threads / width, gang.rows, true};
     return plan;

@@ -1,5 +1,5 @@
 // A square root, and one over it, are rounded as IEEE 754 says. In double, rounding twice gives that same result.
-// run: sample --grid 4099 step=1047803 wrong=zeros:1 --print wrong
+// run: sample --grid 4099 step=1047803 one=1 wrong=zeros:1 --print wrong
 // expect: 0
 // run: edges --grid 8 x=[0,-0.0,inf,-inf,-1e-45,1e-45,3.4028235e38,nan] inverse=zeros:8 --print x --print inverse
 // expect: 0 -0 inf nan nan 3.743392e-23 1.8446743e19 nan
@@ -12,15 +12,15 @@ static int differs(float a, float b)
     return a != b && !(isnan(a) && isnan(b));
 }
 
-// With a step of 1 and a grid of 2^32 it tries every float.
-TW_KERNEL void sample(uint32_t step, int *wrong)
+// With a step of 1 and a grid of 2^32 it tries every float. `one` keeps the doubles from being optimised away.
+TW_KERNEL void sample(uint32_t step, double one, int *wrong)
 {
     union {
         uint32_t bits;
         float value;
     } x = {(uint32_t)tw_global_id(0) * step};
     float root = sqrtf(x.value);
-    if (differs(root, (float)sqrt(x.value)) || differs(1 / root, (float)(1.0 / root)))
+    if (differs(root, (float)sqrt(one * x.value)) || differs(1 / root, (float)(one / root)))
         tw_atomic_add(wrong, 1);
 }
 

@@ -36,6 +36,7 @@ TW_KERNEL TW_GROUP(96) void parted(int limit, const uint32_t *in, uint32_t *out)
     if (i >= limit)
         return;
     while (hash % 4)
-        hash = hash / 3 + (hash & 8 ? tw_warp_sum(hash) % 16 : (uint32_t)__builtin_popcount(tw_warp_ballot(hash & 1)) % 2);
+        hash =
+            hash / 3 + (hash & 8 ? tw_warp_sum(hash) % 16 : (uint32_t)__builtin_popcount(tw_warp_ballot(hash & 1)) % 2);
     out[i] = hash + tw_warp_max(hash);
 }
