@@ -43,3 +43,4 @@ add_custom_target(bench)
 add_dependencies(bench twill_bench bench_peers)
 
 add_subdirectory(reference)
+add_subdirectory(algorithms)

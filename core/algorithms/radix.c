@@ -31,10 +31,10 @@ static int keys_per_item(const tw_device_traits *device, tw_pairs pairs)
     return (int)tw_clamp((int64_t)(room / TW_TEAM_ITEMS / pair_size), 1, MOST_PER_ITEM);
 }
 
-static void move_keys(tw_call *call, const sort *s, const char *kernel, int pass, tw_row varying, tw_row counts)
+static void move_keys(tw_call *call, const sort *s, int pass, tw_row varying, tw_row counts)
 {
     tw_pairs from = s->sides[pass % 2], to = s->sides[1 - pass % 2];
-    tw_call_launch(call, s->program, kernel, s->tiles,
+    tw_call_launch(call, s->program, "tw_move_keys", s->tiles,
                    TW_CALL_ARGS(pass, s->flip, s->tile, varying, counts, to.keys, to.values, from.keys, from.values));
 }
 
@@ -53,7 +53,7 @@ static void sort_in_steps(tw_call *call, const sort *s)
                        TW_CALL_ARGS(pass, s->flip, s->tile, pass ? varying : unused, pass ? unused : varying, counts,
                                     s->sides[pass % 2].keys));
         TW_STEP(call, tw_scan_exclusive(call->stream, counts.view, counts.view, TW_SUM));
-        move_keys(call, s, "tw_move_keys", pass, varying, counts);
+        move_keys(call, s, pass, varying, counts);
     }
 }
 
@@ -67,9 +67,10 @@ static void sort_chained(tw_call *call, const sort *s)
     varying.view.strides[0] = sizeof(uint32_t);
     tw_call_zero(call, all);
     int64_t teams = tw_clamp(s->tiles, 1, (int64_t)call->device->compute_units * COUNTING_TEAMS_PER_UNIT);
-    tw_call_launch(call, s->program, "tw_count_all_digits", teams, TW_CALL_ARGS(s->flip, varying, counts, s->sides[0].keys));
+    tw_call_launch(call, s->program, "tw_count_all_digits", teams,
+                   TW_CALL_ARGS(s->flip, varying, counts, s->sides[0].keys));
     for (int pass = 0; pass < s->passes; pass++)
-        move_keys(call, s, "tw_move_keys_chained", pass, varying, counts);
+        move_keys(call, s, pass, varying, counts);
 }
 
 void tw_radix_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs)
@@ -82,6 +83,7 @@ void tw_radix_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pai
         int per_item = keys_per_item(call->device, pairs);
         recipe->path = TW_DEVICE_FILE("radix_team.c");
         tw_recipe_number(recipe, "TW_PER_ITEM", per_item);
+        tw_recipe_number(recipe, "TW_CHAINED", call->device->forward_progress);
         s.tile = (int64_t)per_item * TW_TEAM_ITEMS;
     } else {
         recipe->path = TW_DEVICE_FILE("radix_serial.c");

@@ -75,7 +75,6 @@ typedef uint4 any_words;
 
 #define tw_barrier __syncthreads
 #define tw_warp_barrier __syncwarp
-#define tw_ballot(x) __ballot_sync(~0u, x)
 #define tw_shuffle_index(x, n) __shfl_sync(~0u, x, (i32)(n))
 #define tw_shuffle_up(x, n) __shfl_up_sync(~0u, x, n)
 #define tw_shuffle_down(x, n) __shfl_down_sync(~0u, x, n)

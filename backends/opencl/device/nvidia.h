@@ -3,16 +3,6 @@
 #define tw_fence() asm volatile("membar.gl;" ::: "memory")
 #define tw_warp_barrier() asm volatile("bar.warp.sync -1;" ::: "memory")
 
-TW_FUNCTION u32 tw_ballot(bool x)
-{
-    u32 lanes;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                 : "=r"(lanes)
-                 : "r"((u32)x)
-                 : "memory");
-    return lanes;
-}
-
 // `edge` is the last lane that the mode may read from.
 #define TW_DEFINE_SHUFFLE(name, mode, edge) \
     TW_FUNCTION u32 name(u32 x, u32 n) \

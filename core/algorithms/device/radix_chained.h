@@ -1,5 +1,6 @@
 // The part of radix_team.c that needs one launch for a pass, on a device where a group may wait for those that started
-// before it. `counts` then has a row for each digit's place, with the counts of all keys, and a row of posts for each tile.
+// before it. `counts` then has a row for each digit's place, with the counts of all keys, and a row of posts for each
+// tile.
 //
 // A team first posts how many of its keys have each digit, and later where they end in the output. It learns that by
 // adding earlier tiles' counts until it meets an end. A post's two low bits say which it is. They count on from pass
@@ -13,7 +14,7 @@ enum { TW_WINDOW = 4 }; // posts that an item loads at once
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_all_digits(uint64_t flip, uint32_t *varying, tw_index *counts,
                                                            const tw_key *keys)
 {
-    tw_note_varying(varying, tw_count_tiles(keys, flip, tw_group_count(0), 0, TW_DIGITS));
+    tw_note_varying(varying, tw_count_tiles(keys, flip, 0, TW_DIGITS));
     for (int place = 0; place < TW_DIGITS; place++)
         if (tw_places[place][tw_item()])
             tw_atomic_add(&counts[place * TW_DIGIT_VALUES + tw_item()], (tw_index)tw_places[place][tw_item()]);
@@ -58,20 +59,14 @@ static tw_index tw_look_back(tw_index *counts, int pass)
     return end;
 }
 
-TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys_chained(TW_MOVE_OPERANDS)
+// Gives where the keys with this item's digit start in the output, in the first tile, and else 0.
+static tw_index tw_post_count(tw_index *counts, int pass, int place, uint32_t count)
 {
-    int duty = tw_duty(pass, varying);
-    tw_share share;
-    if (!tw_begin_pass(&share, duty, flip, out_keys, out_values, keys, values))
-        return;
-    tw_index count = tw_count_share(&share, duty), target = 0;
+    tw_index start = 0;
     if (tw_group_id(0) == 0) {
-        tw_index in_all = counts[tw_within((uint32_t)duty, TW_DIGITS) * TW_DIGIT_VALUES + tw_item()];
-        target = tw_group_scan(in_all) - in_all;
+        tw_index in_all = counts[(unsigned)place % TW_DIGITS * TW_DIGIT_VALUES + tw_item()];
+        start = tw_group_scan(in_all) - in_all;
     }
-    tw_post(counts, pass, tw_group_id(0) == 0 ? TW_END_POSTED : TW_COUNT_POSTED, target + count);
-    uint32_t start = tw_sort_share(&share, duty, (uint32_t)count);
-    target += tw_look_back(counts, pass);
-    tw_post(counts, pass, TW_END_POSTED, target + count);
-    tw_store_sorted(&share, duty, target - start, out_keys, out_values);
+    tw_post(counts, pass, tw_group_id(0) == 0 ? TW_END_POSTED : TW_COUNT_POSTED, start + count);
+    return start;
 }

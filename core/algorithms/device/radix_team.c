@@ -1,5 +1,6 @@
 // The radix sort's kernels for a GPU. A team sorts its tile by one digit in group memory, so that it writes the keys
 // with each digit side by side. Each item holds TW_PER_ITEM keys, and keeps the books for the digit with its number.
+// TW_CHAINED is 1 for what radix_chained.h describes.
 #include "radix.h"
 
 enum { TW_TILE = TW_PER_ITEM * TW_TEAM_ITEMS };
@@ -16,7 +17,7 @@ typedef struct {
     int64_t first;
     int count;
     uint64_t flip;
-    tw_key keys[TW_PER_ITEM]; // those past `count` are last keys, which stay last
+    tw_key keys[TW_PER_ITEM]; // a filler past `count`: for sorting, a last key, which stays last
     tw_value values[TW_PER_ITEM];
 } tw_share;
 
@@ -35,14 +36,14 @@ static int tw_striped(int k)
     return (int)(tw_item() / TW_LANES * TW_PER_ITEM * TW_LANES + tw_item() % TW_LANES) + k * TW_LANES;
 }
 
-static void tw_load_share(tw_share *share, int64_t tile, uint64_t flip, const tw_key *keys)
+static void tw_load_share(tw_share *share, int64_t tile, uint64_t flip, const tw_key *keys, tw_key filler)
 {
     share->first = tile * TW_TILE;
     share->count = tw_tile_count(tw_len(keys), share->first, TW_TILE);
     share->flip = flip;
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++)
-        share->keys[k] = tw_striped(k) < share->count ? keys[share->first + tw_striped(k)] : tw_last_key(flip);
+        share->keys[k] = tw_striped(k) < share->count ? keys[share->first + tw_striped(k)] : filler;
 }
 
 static void tw_load_values(tw_share *share, const tw_value *values)
@@ -85,23 +86,22 @@ static uint32_t tw_count_share(const tw_share *share, int place)
     return count;
 }
 
-// The lanes that have the same digit as this one.
-static uint32_t tw_peers(uint32_t digit)
+// The lanes whose digits have the same four bits from `lowest` as this one's. Each lane works that out for the value of
+// its own number, which needs no choice that depends on a key, and is then asked by those with that value.
+static uint32_t tw_half_peers(uint32_t digit, int lowest)
 {
-    uint32_t others = 0;
+    uint32_t peers = ~0u;
 #pragma unroll
-    for (int bit = 0; bit < TW_DIGIT_BITS; bit++) {
-        bool is_set = digit & 1u << bit;
-        uint32_t lanes = tw_warp_ballot(is_set);
-        others |= is_set ? ~lanes : lanes;
-    }
-    return ~others;
+    for (int bit = 0; bit < TW_DIGIT_BITS / 2; bit++)
+        peers &= tw_warp_ballot(digit & 1u << (lowest + bit)) ^ ((tw_item() >> bit & 1) - 1);
+    return tw_warp_shuffle(peers, (digit >> lowest) % TW_LANES);
 }
 
 static uint32_t tw_take_place(uint32_t digit)
 {
     uint32_t *next = &tw_places[tw_item() / TW_LANES][digit];
-    uint32_t peers = tw_peers(digit), up_to_own = (2u << tw_item() % TW_LANES) - 1;
+    uint32_t peers = tw_half_peers(digit, 0) & tw_half_peers(digit, TW_DIGIT_BITS / 2);
+    uint32_t up_to_own = (2u << tw_item() % TW_LANES) - 1;
     uint32_t end = *next + (uint32_t)__builtin_popcount(peers & up_to_own);
     tw_warp_barrier();
     if (peers <= up_to_own)
@@ -153,7 +153,7 @@ static void tw_store_sorted(const tw_share *share, int place, tw_index shift, tw
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys, tw_value *values)
 {
     tw_share share;
-    tw_load_share(&share, 0, flip, keys);
+    tw_load_share(&share, 0, flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
 #pragma unroll 1
     for (int place = 0; place < TW_DIGITS; place++) {
@@ -170,25 +170,31 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys,
 
 // ---- A pass ----
 
-// Counts the digits of every `step`th tile from this group's own: those from `place` on, each in a row of tw_places.
-static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int64_t step, int place, int digits)
+// Adds to the counts of a key's `digits` digits from `place` on, which each have a row of tw_places.
+static void tw_count_key(tw_key key, uint64_t flip, int place, int digits, uint32_t times)
+{
+#pragma unroll
+    for (int row = 0; row < digits; row++)
+        tw_atomic_add(&tw_places[row][tw_digit(key, place + row, flip)], times);
+}
+
+// Counts this group's share of the tiles, and gives the bits that vary in this item's keys.
+static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int place, int digits)
 {
     for (int row = 0; row < digits; row++)
         tw_places[row][tw_item()] = 0;
     tw_barrier();
-    tw_key sample = tw_ordinal(keys[0], flip), differences = 0;
-    for (int64_t tile = tw_group_id(0); tile * TW_TILE < tw_len(keys); tile += step) {
+    tw_key sample = keys[0], differences = 0;
+    for (int64_t tile = tw_group_id(0); tile <= (tw_len(keys) - 1) / TW_TILE; tile += tw_group_count(0)) {
         tw_share share;
-        tw_load_share(&share, tile, flip, keys);
+        tw_load_share(&share, tile, flip, keys, sample);
 #pragma unroll
         for (int k = 0; k < TW_PER_ITEM; k++) {
-            if (tw_striped(k) >= share.count)
-                continue;
-            differences |= tw_ordinal(share.keys[k], flip) ^ sample;
-#pragma unroll
-            for (int row = 0; row < digits; row++)
-                tw_atomic_add(&tw_places[row][tw_digit(share.keys[k], place + row, flip)], 1u);
+            differences |= tw_ordinal(share.keys[k], flip) ^ tw_ordinal(sample, flip);
+            tw_count_key(share.keys[k], flip, place, digits, 1);
         }
+        if (share.count < TW_TILE && tw_item() == 0) // takes the fillers back
+            tw_count_key(sample, flip, place, digits, (uint32_t)(share.count - TW_TILE));
     }
     tw_barrier();
     return differences;
@@ -199,32 +205,31 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
     int duty = tw_duty(pass, varying);
     if (duty < 0)
         return;
-    tw_note_varying(found_varying, tw_count_tiles(keys, flip, tw_group_count(0), duty, 1));
+    tw_note_varying(found_varying, tw_count_tiles(keys, flip, duty, 1));
     counts[tw_item() * tw_group_count(0) + tw_group_id(0)] = tw_places[0][tw_item()];
 }
 
-// False if the pass has nothing more to do.
-static bool tw_begin_pass(tw_share *share, int duty, uint64_t flip, tw_key *out_keys, tw_value *out_values,
-                          const tw_key *keys, const tw_value *values)
-{
-    if (duty == TW_IDLE)
-        return false;
-    tw_load_share(share, tw_group_id(0), flip, keys);
-    tw_load_values(share, values);
-    if (duty == TW_COPY)
-        tw_store_share(share, out_keys, out_values);
-    return duty != TW_COPY;
-}
+#include "radix_chained.h"
 
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(TW_MOVE_OPERANDS)
 {
     int duty = tw_duty(pass, varying);
-    tw_share share;
-    if (!tw_begin_pass(&share, duty, flip, out_keys, out_values, keys, values))
+    if (duty == TW_IDLE)
         return;
-    tw_index target = counts[tw_item() * tw_group_count(0) + tw_group_id(0)];
-    uint32_t start = tw_sort_share(&share, duty, tw_count_share(&share, duty));
+    tw_share share;
+    tw_load_share(&share, tw_group_id(0), flip, keys, tw_last_key(flip));
+    tw_load_values(&share, values);
+    if (duty == TW_COPY) {
+        tw_store_share(&share, out_keys, out_values);
+        return;
+    }
+    uint32_t count = tw_count_share(&share, duty);
+    tw_index target =
+        TW_CHAINED ? tw_post_count(counts, pass, duty, count) : counts[tw_item() * tw_group_count(0) + tw_group_id(0)];
+    uint32_t start = tw_sort_share(&share, duty, count);
+    if (TW_CHAINED) {
+        target += tw_look_back(counts, pass);
+        tw_post(counts, pass, TW_END_POSTED, target + count);
+    }
     tw_store_sorted(&share, duty, target - start, out_keys, out_values);
 }
-
-#include "radix_chained.h"

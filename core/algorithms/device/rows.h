@@ -27,7 +27,7 @@ static tw_partial tw_reduce_rows(const tw_job *job, int64_t first, int64_t end)
 {
     int64_t lane = tw_local_id(0), row = tw_local_id(1);
     tw_partial own = tw_nothing(job);
-    for (; first + TW_BATCH_LENGTH <= end; first += TW_BATCH_LENGTH)
+    for (; first <= end - TW_BATCH_LENGTH; first += TW_BATCH_LENGTH)
         own = tw_join(own, tw_reduce_batch(job, first, end, true));
     if (first < end)
         own = tw_join(own, tw_reduce_batch(job, first, end, false));

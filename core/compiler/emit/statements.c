@@ -118,13 +118,21 @@ static void print_object_property(tw_printer *p, const ir_inst *inst)
     }
 }
 
+// The word that a condition compares with zero, or else the condition.
+static const ir_inst *tested_word(const ir_inst *condition)
+{
+    bool tests_word = condition->op == IR_NE && condition->args[0]->type == IR_I32 &&
+                      condition->args[1]->op == IR_CONST && condition->args[1]->imm == 0;
+    return tests_word ? condition->args[0] : condition;
+}
+
 // By now a shuffle moves an IR_I32, and its `n` is below 32.
 static void print_warp_operation(tw_printer *p, const ir_inst *inst)
 {
     static const char *const shuffles[] = {"index", "up", "down", "xor"};
     const char *x = tw_print_value(p, inst->args[0]);
     if (inst->op == IR_WARP_BALLOT)
-        tw_print_define(p, inst, "tw_ballot(%s)", x);
+        tw_print_define(p, inst, "tw_ballot(%s)", tw_print_value(p, tested_word(inst->args[0])));
     else if (inst->op == IR_WARP_REDUCE)
         tw_print_define(p, inst, "tw_warp_reduce_%s(%s)", tw_ir_combine_name((ir_combine)inst->imm), x);
     else

@@ -51,3 +51,14 @@ TW_FUNCTION f32 tw_inverse_of_root_f32(f32 root)
     return error == error ? tw_fma_f32(guess, error, guess) : guess;
 }
 #endif
+
+// Given the word that a condition tests, rather than a bool, ptxas turns several of its bits into predicates at once.
+TW_FUNCTION u32 tw_ballot(u32 word)
+{
+    u32 lanes;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                 : "=r"(lanes)
+                 : "r"(word)
+                 : "memory");
+    return lanes;
+}

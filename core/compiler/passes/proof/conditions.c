@@ -94,20 +94,45 @@ static bool assume_unequal(tw_values *values, const tw_sum *x, const tw_sum *y)
     return !tw_knowledge_at_most(&values->known, &gap, 0) || assume_gap(values, y, x, 1);
 }
 
+// The minimum or maximum that a value equals, or NULL.
+static const ir_inst *extremum_of(tw_values *values, const ir_inst *value, ir_op op)
+{
+    const ir_inst *inner = value->op == IR_SEXT || value->op == IR_TRUNC ? value->args[0] : value;
+    if (inner->op != op || !values->relevant[inner->id])
+        return NULL;
+    return inner == value || tw_values_compare(values, IR_EQ, value, inner) == TW_ALWAYS ? inner : NULL;
+}
+
+// As assume_gap. What is below a minimum is below both of its operands, which a question that does not mention the
+// minimum would never find out; and likewise above a maximum.
+static bool assume_rising(tw_values *values, const ir_inst *less, const ir_inst *more, int gap)
+{
+    const tw_sum *x = tw_values_sum(values, less), *y = tw_values_sum(values, more);
+    const ir_inst *maximum = extremum_of(values, less, IR_MAX), *minimum = extremum_of(values, more, IR_MIN);
+    bool is_possible = assume_gap(values, x, y, gap);
+    for (int i = 0; i < 2; i++) {
+        is_possible = is_possible && (!maximum || assume_gap(values, tw_values_sum(values, maximum->args[i]), y, gap));
+        is_possible = is_possible && (!minimum || assume_gap(values, x, tw_values_sum(values, minimum->args[i]), gap));
+    }
+    return is_possible;
+}
+
 static bool assume_comparison(tw_values *values, const ir_inst *comparison, bool holds)
 {
+    const ir_inst *less = comparison->args[!holds], *more = comparison->args[holds];
     const tw_sum *x = tw_values_sum(values, comparison->args[0]), *y = tw_values_sum(values, comparison->args[1]);
     ir_op op = comparison->op;
     if (op == IR_EQ || op == IR_NE) {
         if (holds != (op == IR_EQ))
             return assume_unequal(values, x, y);
-        return assume_gap(values, x, y, 0) && assume_gap(values, y, x, 0);
+        return assume_rising(values, less, more, 0) && assume_rising(values, more, less, 0);
     }
-    const tw_sum *less = holds ? x : y, *more = holds ? y : x, zero = sum_of_constant(0);
+    const tw_sum zero = sum_of_constant(0);
     int gap = holds ? least_gap(op) : 1 - least_gap(op);
     if (op == IR_LT || op == IR_LE)
-        return assume_gap(values, less, more, gap);
-    return !not_negative(values, more) || (assume_gap(values, &zero, less, 0) && assume_gap(values, less, more, gap));
+        return assume_rising(values, less, more, gap);
+    return !not_negative(values, holds ? y : x) ||
+           (assume_gap(values, &zero, holds ? x : y, 0) && assume_rising(values, less, more, gap));
 }
 
 static bool assume(tw_values *values, const ir_inst *condition, bool holds, int *parts);
