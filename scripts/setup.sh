@@ -43,6 +43,9 @@ use_unpacked() {
     export PATH=$PATH:$unpacked/usr/bin CMAKE_PREFIX_PATH=$unpacked/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
     export LD_LIBRARY_PATH=$lib:$unpacked/lib/$triplet:$unpacked/usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export LIBRARY_PATH=$lib${LIBRARY_PATH:+:$LIBRARY_PATH} PKG_CONFIG_PATH=$lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+    if [ -e "$unpacked/usr/bin/gcc" ]; then # PoCL links each kernel with libgcc
+        LIBRARY_PATH+=:$(dirname "$("$unpacked/usr/bin/gcc" -print-libgcc-file-name)")
+    fi
     export C_INCLUDE_PATH=$unpacked/usr/include/$triplet:$unpacked/usr/include${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}
     export CXXFLAGS="-idirafter $unpacked/usr/include/$triplet -idirafter $unpacked/usr/include ${CXXFLAGS:-}"
     if [ -d "$unpacked/etc/OpenCL/vendors" ]; then
