@@ -70,6 +70,18 @@ if(PYTHON AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # Python cannot load a san
   add_test(NAME python COMMAND "${PYTHON}" "${interop}/arrays.py" $<TARGET_FILE:twill::twill>)
   set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+if(TARGET heat_mpi AND MPIEXEC_EXECUTABLE)
+  add_test(NAME mpi COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:heat_mpi>
+                            "${twill_SOURCE_DIR}/examples/heat_mpi/heat.c")
+  # These let Open MPI run in a container: as root, on one core, and through shared memory alone.
+  set(open_mpi OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+               OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
+  set_tests_properties(mpi PROPERTIES ENVIRONMENT "${open_mpi}" TIMEOUT 300
+                       PASS_REGULAR_EXPRESSION "2 ranks and one give the same bits")
+else()
+  add_test(NAME mpi COMMAND "${CMAKE_COMMAND}" -E echo "skipped: MPI was not found")
+  set_tests_properties(mpi PROPERTIES SKIP_REGULAR_EXPRESSION "^skipped")
+endif()
 
 foreach(route cmake pkg-config deb fetch)
   add_test(NAME package-${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/check" "${twill_BINARY_DIR}" ${route})

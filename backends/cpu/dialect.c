@@ -28,6 +28,5 @@ static const char *const *prelude(const tw_target *target)
 
 const tw_dialect tw_cpu_dialect = {
     .prelude = prelude,
-    .keeps_user_names = true,
     .print_vector = tw_print_vector,
 };

@@ -135,6 +135,7 @@ static void run_plain(ref_machine *m, const ref_step *step)
     case IR_STORE:
     case IR_ATOMIC: tw_ref_access(m, step); break;
     case IR_PRINT: tw_ref_print(m, step); break;
+    case IR_SHOW: break;
     case IR_FENCE:
     case IR_BARRIER:
     case IR_WARP_BARRIER:

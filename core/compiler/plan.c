@@ -42,7 +42,7 @@ static void build_plan(tw_context *context, void *data)
 {
     plan_job *job = data;
     const tw_unit *unit = job->unit;
-    ir_function *literal = tw_lower(context, unit->syntax, job->kernel, job->args);
+    ir_function *literal = tw_lower(context, unit->syntax, job->kernel, job->args, unit->level == 0);
     literal->kernel.fast_math = unit->fast_math;
     tw_ir_verify(literal, "tw_lower");
     tw_pipeline p = tw_stage_pipeline(context, literal, unit->level);

@@ -65,6 +65,17 @@ static ir_function *drop_checks(const tw_pipeline *p)
     return tw_ir_rewrite(&r, p->context, p->function, IR_FOLD_CONSTANTS, without_checks);
 }
 
+static ir_inst *without_shows(ir_rewriter *r, const ir_inst *old)
+{
+    return old->op == IR_SHOW ? NULL : tw_ir_copy(r, old);
+}
+
+static ir_function *drop_shows(const tw_pipeline *p)
+{
+    ir_rewriter r;
+    return tw_ir_rewrite(&r, p->context, p->function, IR_FOLD_CONSTANTS, without_shows);
+}
+
 tw_pipeline tw_stage_variant(tw_context *context, const tw_plan *plan, const uint64_t *facts, const tw_target *target)
 {
     tw_pipeline p = tw_stage_pipeline(context, plan->function, plan->info.level);
@@ -72,6 +83,8 @@ tw_pipeline tw_stage_variant(tw_context *context, const tw_plan *plan, const uin
     tw_pipeline_take(&p, tw_prover_apply(plan->prover, &p, facts), "tw_prover_apply");
     if (plan->unit->unchecked)
         TW_RUN(&p, drop_checks);
+    if (p.level == 0 && !(target && target->model == TW_TARGET_LOOPS)) // only the host's code meets a debugger
+        TW_RUN(&p, drop_shows);
     tw_optimise_variant(&p);
     return p;
 }

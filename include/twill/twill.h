@@ -352,6 +352,7 @@ TW_API TW_CHECKED tw_status tw_fill_arg(tw_stream *stream, tw_view view, tw_arg 
 
 // ---- Programs and launches ----
 // `options` is NULL, or strings up to a NULL, as TW_OPTIONS("-O1", "-DN=4", "-Iinclude") makes them.
+// Those last for the enclosing block in C, and for the statement in C++.
 // The options are -O0, -O1, -O2 (the default), -DNAME, -DNAME=VALUE, -IFOLDER and -ffast-math.
 
 // Reads and checks a kernel file. A kernel's machine code is made, or found in the cache, when it is first launched.

@@ -28,7 +28,7 @@ const parsed *parse_source(const char *source)
 
 static void lower_latest(tw_context *context, void *args)
 {
-    const ir_function *function = tw_lower(context, latest.unit->syntax, latest.kernel, args);
+    const ir_function *function = tw_lower(context, latest.unit->syntax, latest.kernel, args, false);
     tw_ir_verify(function, "tw_lower");
     latest.function = function;
 }

@@ -2,7 +2,10 @@
 
 #include "variant.h"
 
+#include "backends/host/host.h"
+#include "backends/host/pool.h"
 #include "cache.h"
+#include "failure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +31,7 @@ static void put_string(tw_text *out, const char *string)
 tw_bundle_writer tw_bundle_begin(tw_scope *scope, const char *name, const char *const *options, const tw_unit *unit)
 {
     tw_text empty = {.arena = scope->arena};
-    tw_bundle_writer writer = {.scope = scope, .source = empty, .binaries = empty, .entries = empty};
+    tw_bundle_writer writer = {.scope = scope, .source = empty, .entries = empty};
     size_t option_count = 0, file_count;
     while (options[option_count])
         option_count++;
@@ -47,32 +50,15 @@ tw_bundle_writer tw_bundle_begin(tw_scope *scope, const char *name, const char *
     return writer;
 }
 
-// Through the cache, so that a rebuild compiles only the kernels that changed.
-static tw_blob compile(tw_scope *scope, const tw_bundle_target *to, const tw_code *code, tw_hash code_hash)
-{
-    char compiler[TW_COMPILER_IDENTITY_SIZE] = "";
-    tw_require(scope, to->backend->compiler_identity(NULL, compiler, sizeof compiler));
-    tw_hash key = tw_cache_key(tw_hash_string(code_hash, "ahead of time"), compiler);
-    tw_blob binary;
-    if (tw_cache_load(key, &binary))
-        return (tw_blob){tw_scope_own_with(scope, binary.data, free), binary.size};
-    binary = tw_code_compile(scope, to->backend, &to->target, code);
-    tw_cache_store(key, &binary);
-    return binary;
-}
-
 static void add_entry(tw_bundle_writer *writer, const tw_bundle_target *to, tw_hash subject, tw_variant variant)
 {
     const tw_code *code = tw_variant_code(writer->scope, variant, &to->target);
     tw_hash code_hash = tw_hash_code(code, to->backend->name, to->target.name);
     size_t index = 0;
-    while (index < writer->codes.count && !tw_same_hash(writer->codes.items[index], code_hash))
+    while (index < writer->codes.count && !tw_same_hash(writer->codes.items[index].hash, code_hash))
         index++;
-    if (index == writer->codes.count) {
-        tw_blob binary = compile(writer->scope, to, code, code_hash);
-        put_field(&writer->binaries, binary.data, binary.size);
-        TW_PUSH(writer->scope->arena, writer->codes, code_hash);
-    }
+    if (index == writer->codes.count)
+        TW_PUSH(writer->scope->arena, writer->codes, ((tw_bundle_code){*to, code, code_hash}));
     put_string(&writer->entries, to->backend->name);
     put_string(&writer->entries, to->target.name);
     put_field(&writer->entries, &subject, sizeof subject);
@@ -117,13 +103,67 @@ void tw_bundle_add_own_program(tw_bundle_writer *writer, const char *path, bool 
     }
 }
 
+// ---- Compiling ----
+
+typedef struct {
+    const tw_bundle_code *code;
+    tw_blob binary;
+    tw_failure failure;
+} compilation;
+
+// Through the cache, so that a rebuild compiles only the kernels that changed.
+static tw_status compile(const tw_bundle_code *code, tw_blob *binary)
+{
+    const tw_backend *backend = code->to.backend;
+    char compiler[TW_COMPILER_IDENTITY_SIZE] = "";
+    TW_TRY(backend->compiler_identity(NULL, compiler, sizeof compiler));
+    tw_hash key = tw_cache_key(tw_hash_string(code->hash, "ahead of time"), compiler);
+    if (tw_cache_load(key, binary))
+        return TW_OK;
+    TW_TRY(backend->compile(NULL, &code->to.target, code->code, binary));
+    tw_cache_store(key, binary);
+    return TW_OK;
+}
+
+static void compile_range(const void *data, void *scratch, uint64_t begin, uint64_t end)
+{
+    (void)scratch;
+    compilation *all = (compilation *)data;
+    for (compilation *c = all + begin; c < all + end; c++)
+        if (compile(c->code, &c->binary) != TW_OK)
+            tw_failure_save(&c->failure);
+}
+
+static void put_binaries(tw_text *out, const tw_bundle_writer *writer)
+{
+    size_t count = writer->codes.count;
+    compilation *all = TW_NEW_ARRAY(writer->scope->arena, compilation, count);
+    for (size_t i = 0; i < count; i++)
+        all[i].code = &writer->codes.items[i];
+    tw_device_traits host = {0};
+    tw_require(writer->scope, tw_host_describe(&host));
+    tw_pool *pool = tw_pool_new(host.compute_units);
+    tw_require(writer->scope, pool ? TW_OK : tw_fail_no_memory());
+    tw_pool_run(pool, &(tw_job){.run = compile_range, .data = all, .count = count, .step_cost = UINT32_MAX}, NULL);
+    tw_pool_free(pool);
+
+    for (size_t i = 0; i < count; i++)
+        if (all[i].failure.status == TW_OK)
+            tw_scope_own_with(writer->scope, all[i].binary.data, free);
+    for (size_t i = 0; i < count; i++) {
+        if (all[i].failure.status != TW_OK)
+            tw_require(writer->scope, tw_failure_restore(&all[i].failure));
+        put_field(out, all[i].binary.data, all[i].binary.size);
+    }
+}
+
 tw_text tw_bundle_end(const tw_bundle_writer *writer)
 {
     tw_text body = {.arena = writer->scope->arena}, bundle = body;
     tw_text_append(&body, writer->source.data, writer->source.length);
     put_word(&body, writer->codes.count);
     if (writer->codes.count > 0)
-        tw_text_append(&body, writer->binaries.data, writer->binaries.length);
+        put_binaries(&body, writer);
     put_word(&body, writer->entry_count);
     if (writer->entry_count > 0)
         tw_text_append(&body, writer->entries.data, writer->entries.length);

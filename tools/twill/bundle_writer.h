@@ -10,11 +10,18 @@ typedef struct {
     tw_target target;
 } tw_bundle_target;
 
+// Code that the bundle needs a binary of. Entries with the same code share one.
+typedef struct {
+    tw_bundle_target to;
+    const tw_code *code;
+    tw_hash hash;
+} tw_bundle_code;
+
 typedef struct {
     tw_scope *scope;
     TW_LIST(tw_bundle_target) targets;
-    tw_text source, binaries, entries;
-    TW_LIST(tw_hash) codes; // of the binaries, which entries with the same code share
+    tw_text source, entries;
+    TW_LIST(tw_bundle_code) codes;
     size_t entry_count;
     tw_hash identity; // of the user's program
 } tw_bundle_writer;
@@ -30,5 +37,5 @@ void tw_bundle_add_kernel(tw_bundle_writer *writer, tw_hash program, const tw_un
 // right for every launch.
 void tw_bundle_add_own_program(tw_bundle_writer *writer, const char *path, bool gpus_only);
 
-// The bundle's bytes, a whole number of words.
+// Compiles the code, on all processors, and returns the bundle's bytes: a whole number of words.
 tw_text tw_bundle_end(const tw_bundle_writer *writer);

@@ -21,7 +21,6 @@ struct tw_dialect {
     const char *qualifiers[TW_SPACE_PRIVATE + 1];
     bool has_handles;              // its memory has no addresses; see tw_code_new
     bool has_warp_reduce;          // the prelude has tw_warp_reduce_add and its kin, for 32-bit integers
-    bool keeps_user_names;         // it predefines so few names that variables can have the user's own, for a debugger
     size_t max_static_shared_size; // more group memory than this is dynamic; 0 for no limit
     // Prints, with printer.h, an instruction other than GET and SET whose value or any operand is a vector.
     void (*print_vector)(tw_printer *p, const ir_inst *inst);

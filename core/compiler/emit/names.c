@@ -125,42 +125,55 @@ const char *tw_print_entry_name(tw_arena *arena, const char *kernel)
     return tw_arena_format(arena, "%s_twill", plain_name(arena, kernel));
 }
 
-static bool is_free_name(const tw_printer *p, const char *name)
+// Neither a generated name nor one of the prelude's ends in an underscore.
+static bool is_reserved(const tw_printer *p, const char *name)
 {
     static const char *const predefined[] = {"asm",     "typeof",  "linux",         "unix",         "i386",
                                              "lane",    "true",    "false",         "nullptr",      "constexpr",
                                              "alignas", "alignof", "static_assert", "thread_local", "typeof_unqual",
                                              "vector",  "pixel"};
-    if ((strchr("abprv", name[0]) && is_digit(name[1])) || !strncmp(name, "tw_", 3) || !strncmp(name, "TW_", 3) ||
-        strstr(name, "_twill") || tw_prelude_has(p->prelude, name))
+    if (name[strlen(name) - 1] == '_')
         return false;
     for (size_t i = 0; i < TW_COUNT(predefined); i++)
         if (!strcmp(name, predefined[i]))
-            return false;
-    for (size_t i = 0; i < p->user_names.count; i++)
-        if (!strcmp(name, p->user_names.items[i]))
-            return false;
-    return true;
+            return true;
+    return (strchr("abprv", name[0]) && is_digit(name[1])) || !strncmp(name, "tw_", 3) || !strncmp(name, "TW_", 3) ||
+           strstr(name, "_twill") || tw_prelude_has(p->prelude, name);
 }
 
-static const char *variable_name(tw_printer *p, uint32_t variable)
+// The local that stands for the user's variables of one name and type, or NULL if there are too many already.
+static const char *shown_local(tw_printer *p, const char *name, const char *type)
 {
-    enum { MAX_USER_NAMES = 512 };
-    const char *wanted = p->function->variables.items[variable].name;
-    if (!wanted || p->code->level > 0)
-        return tw_arena_format(p->arena, "r%u", variable);
-    const char *plain = plain_name(p->arena, wanted);
-    if (!p->dialect->keeps_user_names || p->user_names.count >= MAX_USER_NAMES || !is_free_name(p, plain))
-        return tw_arena_format(p->arena, "r%u_%s", variable, plain);
-    TW_PUSH(p->arena, p->user_names, plain);
-    return plain;
+    enum { MAX_SHOWN = 512 };
+    size_t i = 0;
+    while (i < p->shown.count && strcmp(name, p->shown.items[i].name) != 0)
+        i++;
+    if (i < p->shown.count ? strcmp(type, p->shown.items[i].type) != 0 : is_reserved(p, name))
+        return shown_local(p, tw_arena_format(p->arena, "%s_", name), type);
+    if (i == MAX_SHOWN)
+        return NULL;
+    if (i == p->shown.count) {
+        TW_PUSH(p->arena, p->shown, ((struct tw_shown){name, type}));
+        tw_text_format(&p->locals, "    %s %s;\n", type, name);
+    }
+    return name;
+}
+
+void tw_print_show(tw_printer *p, const ir_inst *show)
+{
+    const ir_inst *value = show->args[0];
+    bool is_signed = ir_is_integer(value->type) && show->imm;
+    const char *type = is_signed ? tw_ir_type_name(value->type) : tw_print_type(value->type, false);
+    const char *local = shown_local(p, plain_name(p->arena, show->name), type);
+    if (local)
+        tw_print_line(p, "%s = %s;", local, tw_print_value(p, value));
 }
 
 const char *tw_print_variable(tw_printer *p, uint32_t variable)
 {
     if (!p->variable_names[variable]) {
         const ir_variable *v = &p->function->variables.items[variable];
-        p->variable_names[variable] = variable_name(p, variable);
+        p->variable_names[variable] = tw_arena_format(p->arena, "r%u", variable);
         tw_text_format(&p->locals, "    %s %s;\n", tw_print_type(v->type, v->vector), p->variable_names[variable]);
     }
     return p->variable_names[variable];

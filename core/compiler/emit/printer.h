@@ -7,6 +7,10 @@
 #include "compiler/emit/dialect.h"
 #include "compiler/emit/prelude.h"
 
+struct tw_shown {
+    const char *name, *type;
+};
+
 struct tw_printer {
     tw_arena *arena;
     const ir_function *function;
@@ -18,13 +22,13 @@ struct tw_printer {
     tw_text locals;  // at the top of the entry
     tw_text body;
 
-    struct tw_object_use *objects;    // by object
-    uint16_t *args_read;              // by offset in the argument block: a bit for each ir_cell that has a local
-    const char **variable_names;      // by variable; NULL until it is declared
-    TW_LIST(const char *) user_names; // that variables have taken as they are
-    uint32_t depth;                   // of the constructs around the next line
-    tw_location where;                // the user's line for the next line of the body
-    tw_location counted;              // the line that the vendor's compiler will take it for
+    struct tw_object_use *objects;  // by object
+    uint16_t *args_read;            // by offset in the argument block: a bit for each ir_cell that has a local
+    const char **variable_names;    // by variable; NULL until it is declared
+    TW_LIST(struct tw_shown) shown; // the locals that have the user's names
+    uint32_t depth;                 // of the constructs around the next line
+    tw_location where;              // the user's line for the next line of the body
+    tw_location counted;            // the line that the vendor's compiler will take it for
 };
 
 // ---- text.c ----
@@ -52,6 +56,8 @@ const char *tw_print_value(tw_printer *p, const ir_inst *value);
 // The value at an offset of the argument block.
 const char *tw_print_arg(tw_printer *p, ir_cell cell, size_t offset);
 const char *tw_print_variable(tw_printer *p, uint32_t variable);
+// Assigns to a local that has the user's name, and that only a debugger reads.
+void tw_print_show(tw_printer *p, const ir_inst *show);
 const char *tw_print_entry_name(tw_arena *arena, const char *kernel);
 
 // ---- scalar.c ----

@@ -179,6 +179,7 @@ static void print_scalar(tw_printer *p, const ir_inst *inst)
     case IR_WARP_SHUFFLE: print_warp_operation(p, inst); break;
     case IR_REPORT: print_report(p, inst); break;
     case IR_PRINT: print_print(p, inst); break;
+    case IR_SHOW: tw_print_show(p, inst); break;
     case IR_SHADOW:
     case IR_ADDRESS: print_object_property(p, inst); break;
     default:

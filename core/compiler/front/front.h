@@ -15,4 +15,6 @@ const tw_signature *tw_syntax_kernel(const tw_syntax *syntax, size_t index);
 const tw_helper *tw_syntax_helper(const tw_syntax *syntax, const char *name);
 
 // The kernel, with every call inlined and the specialised parameters taken from the argument block `args`.
-ir_function *tw_lower(tw_context *context, const tw_syntax *syntax, const tw_signature *kernel, const void *args);
+// With `for_debugger`, an IR_SHOW follows each assignment to a number.
+ir_function *tw_lower(tw_context *context, const tw_syntax *syntax, const tw_signature *kernel, const void *args,
+                      bool for_debugger);

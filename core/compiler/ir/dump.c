@@ -65,6 +65,7 @@ static void dump_detail(tw_text *text, const ir_function *function, const ir_ins
         tw_text_format(text, " $%" PRIu64 "%s%s", inst->imm, name ? ":" : "", name ? name : "");
         break;
     }
+    case IR_SHOW: tw_text_format(text, " %s =", inst->name); break;
     case IR_CHECK:
     case IR_REPORT:
     case IR_PRINT: tw_text_format(text, " site %" PRIu64 " (line %" PRIu32 ")", inst->imm, inst->where.line); break;

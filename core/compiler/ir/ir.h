@@ -112,6 +112,7 @@ struct ir_inst {
         ir_inst *target;
         ir_access access;
         const uint8_t *pattern;
+        const char *name; // it must outlive the function
     };
 };
 

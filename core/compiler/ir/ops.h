@@ -121,6 +121,8 @@ enum {
     X(CHECK, check, 4, IR_EFFECT) \
     /* IR_I64 values for site `imm`. Once items are mapped, the item's number comes before them. */ \
     X(PRINT, print, IR_ANY_COUNT, IR_EFFECT) \
+    /* For a debugger, at level 0: the user's variable `name` now holds the operand, signed if `imm` is 1. */ \
+    X(SHOW, show, 1, IR_EFFECT) \
 \
     /* They involve the items that reach them in lockstep. Operands are IR_I32, IR_I64, IR_F32 or IR_F64. */ \
     X(BARRIER, barrier, 0, IR_EFFECT | IR_GROUP_WIDE) \

@@ -68,13 +68,18 @@ static void finish_prologue(lowerer *l)
         tw_ir_remove(l->prologue->owner);
 }
 
-ir_function *tw_lower(tw_context *context, const tw_syntax *syntax, const tw_signature *signature, const void *args)
+ir_function *tw_lower(tw_context *context, const tw_syntax *syntax, const tw_signature *signature, const void *args,
+                      bool for_debugger)
 {
     const c_function *kernel = (const c_function *)((const char *)signature - offsetof(c_function, signature));
     ir_function *function = tw_ir_function_new(context, signature);
     ir_builder builder = tw_ir_builder(function, IR_FOLD_CONSTANTS);
-    lowerer *l = &(lowerer){
-        .context = context, .scratch = tw_arena_new(context), .syntax = syntax, .function = function, .b = &builder};
+    lowerer *l = &(lowerer){.context = context,
+                            .scratch = tw_arena_new(context),
+                            .syntax = syntax,
+                            .function = function,
+                            .b = &builder,
+                            .for_debugger = for_debugger};
     tw_group_sizes(context, kernel, args, function->kernel.group);
     tw_lower_locate(l, kernel->where);
     l->statics = TW_NEW_ARRAY(l->scratch, c_home, syntax->static_count);

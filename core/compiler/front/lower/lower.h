@@ -101,6 +101,7 @@ typedef struct {
     c_frame *frame;
     c_home *statics;
     ir_region *prologue; // runs before the kernel's body
+    bool for_debugger;   // see tw_lower
     bool clears_shared;  // the prologue writes to group memory
     c_value old;         // for the next EXPR_OLD
     TW_LIST(const c_expr *) chain;

@@ -162,12 +162,27 @@ c_value tw_home_read(lowerer *l, const c_home *home, const c_type *type)
     return (c_value){.pointer = p};
 }
 
+// Calls are inlined, so a helper's variables take its name as a prefix, which keeps them apart from the kernel's.
+static void show(lowerer *l, const char *name, const c_type *type, c_value value)
+{
+    if (!l->for_debugger || !name || type->kind == TYPE_POINTER)
+        return;
+    const c_function *function = l->frame->function;
+    if (&function->signature != l->function->kernel.signature)
+        name = tw_arena_format(l->context->arena, "%s_%s", function->name, name);
+    tw_ir_emit(
+        l->b,
+        &(ir_inst){
+            .op = IR_SHOW, .imm = !tw_type_is_unsigned(type), .arg_count = 1, .args = &value.number, .name = name});
+}
+
 void tw_home_write(lowerer *l, const c_home *home, const c_type *type, c_value value)
 {
     if (home->kind == HOME_MEMORY) {
         tw_place_write(l, whole_object(l, home, type), value);
     } else if (type->kind != TYPE_POINTER) {
         tw_ir_set(l->b, home->first, value.number);
+        show(l, l->function->variables.items[home->first].name, type, value);
     } else {
         for (uint32_t part = 0; part < part_count(value.pointer->rank); part++)
             if (tw_lower_part_varies(l, value.pointer->rank, part))
@@ -304,8 +319,10 @@ c_home tw_lower_bind(lowerer *l, const c_variable *variable, c_value value)
     const c_type *type = variable->type;
     // Other numbers keep a variable, which has the user's name.
     if (is_scalar(type) && !variable->addresses && tw_lower_is_read_only(l, variable) &&
-        (type->kind == TYPE_POINTER || ir_is(value.number, IR_LEAF)))
+        (type->kind == TYPE_POINTER || ir_is(value.number, IR_LEAF))) {
+        show(l, variable->name, type, value);
         return (c_home){HOME_VALUE, .value = value};
+    }
     c_home home = new_home(l, variable, type);
     tw_home_write(l, &home, type, value);
     return home;
