@@ -24,10 +24,9 @@ ref_launch tw_ref_launch(const ref_program *program, const tw_dispatch *dispatch
 
 static void split_index(uint64_t index, uint64_t width, uint64_t height, uint64_t id[3])
 {
-    uint64_t row = index < width ? 0 : index / width;
-    id[0] = index - row * width;
-    id[2] = row < height ? 0 : row / height;
-    id[1] = row - id[2] * height;
+    id[0] = index % width;
+    id[1] = index / width % height;
+    id[2] = index / width / height;
 }
 
 static void group_id(const ref_launch *launch, uint64_t batch, uint64_t id[3])

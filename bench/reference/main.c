@@ -45,8 +45,9 @@ static void refuse_finding(void *context, const tw_finding *finding)
 static double time_twill(const char *name)
 {
     char *source;
-    require(asprintf(&source, "%s%s", bench_reference_files[TWILL_FILE].text, bench_reference_files[KERNELS_FILE].text) > 0,
-            "out of memory");
+    require(
+        asprintf(&source, "%s%s", bench_reference_files[TWILL_FILE].text, bench_reference_files[KERNELS_FILE].text) > 0,
+        "out of memory");
     tw_accel *accel = tw_accel_open("reference");
     tw_stream *stream = tw_accel_stream(accel);
     tw_program *program = tw_program_compile(accel, "kernels.c", source, NULL);
@@ -78,7 +79,8 @@ static oclgrind open_oclgrind(void)
     cl_platform_id platform;
     cl_device_id device;
     char name[128] = "";
-    require(!clGetPlatformIDs(1, &platform, NULL) && !clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL) &&
+    require(!clGetPlatformIDs(1, &platform, NULL) &&
+                !clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL) &&
                 strcmp(name, "Oclgrind") == 0 && getenv("OCLGRIND_DATA_RACES") &&
                 !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL),
             "run this under `oclgrind --data-races`");
@@ -97,15 +99,18 @@ static double time_oclgrind(const oclgrind *peer, const char *name)
     float *arrays[] = {input[0], input[1], oclgrind_output};
     cl_mem buffers[TW_COUNT(arrays)];
     for (cl_uint i = 0; i < TW_COUNT(arrays); i++) {
-        cl_mem_flags flags = CL_MEM_COPY_HOST_PTR | (arrays[i] == oclgrind_output ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
+        cl_mem_flags flags =
+            CL_MEM_COPY_HOST_PTR | (arrays[i] == oclgrind_output ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY);
         buffers[i] = clCreateBuffer(peer->context, flags, sizeof oclgrind_output, arrays[i], NULL);
         require(!clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]), "Oclgrind refuses an argument");
     }
     double best = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
         double start = processor_milliseconds();
-        require(!clEnqueueNDRangeKernel(peer->queue, kernel, 2, NULL, (size_t[]){N, N}, (size_t[]){TILE, TILE}, 0, NULL, NULL) &&
-                    !clEnqueueReadBuffer(peer->queue, buffers[2], CL_TRUE, 0, sizeof oclgrind_output, oclgrind_output, 0, NULL, NULL),
+        require(!clEnqueueNDRangeKernel(peer->queue, kernel, 2, NULL, (size_t[]){N, N}, (size_t[]){TILE, TILE}, 0, NULL,
+                                        NULL) &&
+                    !clEnqueueReadBuffer(peer->queue, buffers[2], CL_TRUE, 0, sizeof oclgrind_output, oclgrind_output,
+                                         0, NULL, NULL),
                 "Oclgrind cannot run a kernel");
         best = fmin(best, processor_milliseconds() - start);
     }

@@ -52,10 +52,17 @@ typedef struct {
 
 static bool parse_options(int argc, char **argv, options *o)
 {
-    static const struct option known[] = {
-        {"seed", 1, NULL, 0},    {"modules", 1, NULL, 0}, {"stride", 1, NULL, 0},   {"bodies", 1, NULL, 0},
-        {"jobs", 1, NULL, 0},    {"seconds", 1, NULL, 0}, {"on", 1, NULL, 'o'},     {"levels", 1, NULL, 'l'},
-        {"show", 0, NULL, 's'},  {"reduce", 0, NULL, 'r'}, {0}};
+    static const struct option known[] = {{"seed", 1, NULL, 0},
+                                          {"modules", 1, NULL, 0},
+                                          {"stride", 1, NULL, 0},
+                                          {"bodies", 1, NULL, 0},
+                                          {"jobs", 1, NULL, 0},
+                                          {"seconds", 1, NULL, 0},
+                                          {"on", 1, NULL, 'o'},
+                                          {"levels", 1, NULL, 'l'},
+                                          {"show", 0, NULL, 's'},
+                                          {"reduce", 0, NULL, 'r'},
+                                          {0}};
     uint64_t *const numbers[] = {&o->seed, &o->modules, &o->stride, &o->bodies, &o->jobs, &o->seconds};
     for (int index, letter; (letter = getopt_long(argc, argv, "", known, &index)) != -1;) {
         char *end = "";

@@ -31,8 +31,8 @@ static tw_status run(tw_arena *arena, tw_accel *accel, tw_kernel *kernel, const 
         }
         buffers[p] = tw_buffer_new_shaped(accel, tw_layout_element(params[p].layout), 2, image->shape);
         status = tw_write_bytes(stream, buffers[p], image->bytes, gen_image_size(image, &params[p]));
-        outcome->views[p] = p == P_ALIAS && launch->aliased ? outcome->views[P_OUT]
-                                                            : gen_view_in(buffers[p], &params[p], launch, p);
+        outcome->views[p] =
+            p == P_ALIAS && launch->aliased ? outcome->views[P_OUT] : gen_view_in(buffers[p], &params[p], launch, p);
         args[p] = (tw_arg){.kind = TW_ARG_VIEW, .as.view = outcome->views[p]};
     }
     tw_grid grid = TW_GRID(launch->grid[0], launch->grid[1], launch->grid[2]);

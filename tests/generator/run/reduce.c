@@ -16,7 +16,8 @@ static bool try_edit(reducer *r, const char *start, const char *end, const char 
 {
     gen_module edited = *r->module;
     const char *source = edited.source;
-    edited.source = tw_arena_format(r->arena, "%.*s%.*s%s", (int)(start - source), source, (int)length, replacement, end);
+    edited.source =
+        tw_arena_format(r->arena, "%.*s%.*s%s", (int)(start - source), source, (int)length, replacement, end);
     if (!r->still_fails(&edited, r->data))
         return false;
     *r->module = edited;
@@ -46,7 +47,8 @@ static bool shrink_statement(reducer *r, const char *line)
     if (*text == '}' || strncmp(text, "return", strlen("return")) == 0)
         return false;
     const char *last = closing_line(line), *end = next_line(last);
-    return try_edit(r, line, end, "", 0) || (last != line && *line == ' ' && try_edit(r, line, end, inside, (size_t)(last - inside)));
+    return try_edit(r, line, end, "", 0) ||
+           (last != line && *line == ' ' && try_edit(r, line, end, inside, (size_t)(last - inside)));
 }
 
 static const char *end_of_brackets(const char *open)

@@ -69,7 +69,8 @@ const char *gen_full_source(tw_arena *arena, const gen_module *module)
 static gen_verdict fail(trial *t, gen_verdict verdict, const gen_launch *launch, const char *reason)
 {
     const char *device = t->tally->device < 0 ? "reference" : t->bench->devices[t->tally->device].name;
-    tw_text_format(t->report, "seed %" PRIu64 " fails on %s at -O%d\n%s\n", t->module->seed, device, t->tally->level, reason);
+    tw_text_format(t->report, "seed %" PRIu64 " fails on %s at -O%d\n%s\n", t->module->seed, device, t->tally->level,
+                   reason);
     if (launch)
         tw_text_format(t->report, "%s\n", gen_describe_launch(t->arena, t->signature, launch));
     tw_text_format(t->report, "----\n%s----\n", t->source);
@@ -180,8 +181,9 @@ static gen_verdict compare_launches(trial *t, tw_kernel *kernel, void *library)
         t->tally->body = (int)e->launch.arguments[P_ONLY].value;
         if (kernel || !e->outcome.status) {
             tw_accel *accel = t->bench->devices[t->tally->device].accel;
-            gen_outcome actual = kernel ? gen_launch_on(t->arena, accel, kernel, &e->launch, &e->inputs)
-                                        : gen_native_launch(t->arena, library, t->signature, &e->launch, &e->inputs, e->outcome.views);
+            gen_outcome actual =
+                kernel ? gen_launch_on(t->arena, accel, kernel, &e->launch, &e->inputs)
+                       : gen_native_launch(t->arena, library, t->signature, &e->launch, &e->inputs, e->outcome.views);
             if (actual.status && actual.status != TW_ERR_FAULT)
                 return fail(t, VERDICT_DEVICE_FAILED, &e->launch, actual.message);
             const char *difference = gen_difference(t->arena, t->signature, &e->outcome, &actual);
@@ -219,7 +221,8 @@ static gen_verdict try_accelerator(trial *t, tw_accel *accel)
         t->tally->level = __builtin_ctz(levels);
         tw_program *program = compile(t, accel, t->tally->level);
         tw_kernel *kernel = tw_program_kernel(program, "generated");
-        verdict = kernel ? compare_launches(t, kernel, NULL) : fail(t, VERDICT_DEVICE_FAILED, NULL, tw_last_error()->message);
+        verdict =
+            kernel ? compare_launches(t, kernel, NULL) : fail(t, VERDICT_DEVICE_FAILED, NULL, tw_last_error()->message);
         tw_release(program);
     }
     return verdict;

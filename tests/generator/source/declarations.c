@@ -43,7 +43,8 @@ static const char *declare_holder(gen_writer *w, const char *type, const char *v
 static void declare_pointer(gen_writer *w)
 {
     size_t count = w->places.count;
-    gen_place place = {.flags = PLACE_UNCHECKED | (gen_chance(w, 50) ? PLACE_WRITABLE : 0), .backward = gen_chance(w, 20)};
+    gen_place place = {.flags = PLACE_UNCHECKED | (gen_chance(w, 50) ? PLACE_WRITABLE : 0),
+                       .backward = gen_chance(w, 20)};
     gen_place first = gen_find_address(w, place, count);
     if (!first.text)
         return;
@@ -111,5 +112,6 @@ void gen_observe(gen_writer *w, gen_place place)
     if (place.type->kind == KIND_REAL)
         gen_line(w, "h = h * 33 + fold(%s_bits(%s));", place.type->name, text);
     else
-        gen_line(w, place.type->bits == 64 ? "h = h * 33 + fold((%s)%s);" : "h = h * 33 + (%s)%s;", place.type->name, text);
+        gen_line(w, place.type->bits == 64 ? "h = h * 33 + fold((%s)%s);" : "h = h * 33 + (%s)%s;", place.type->name,
+                 text);
 }

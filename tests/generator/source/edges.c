@@ -8,8 +8,14 @@ const char *gen_edge_leaf(gen_writer *w)
     if (w->places.count && gen_chance(w, 50))
         return gen_pick(w, w->places.count, false).text;
     static const gen_rule leaves[] = {
-        {8, "$(x,x,x,y,y,z)"}, {4, "((int)$(x,x,y))"}, {1, "((unsigned)x)"}, {6, "$(n,m)"}, {3, "$(k,u)"},
-        {4, "$k"},             {1, "id"},              {1, "tw_global_size($(0,1))"},
+        {8, "$(x,x,x,y,y,z)"},
+        {4, "((int)$(x,x,y))"},
+        {1, "((unsigned)x)"},
+        {6, "$(n,m)"},
+        {3, "$(k,u)"},
+        {4, "$k"},
+        {1, "id"},
+        {1, "tw_global_size($(0,1))"},
     };
     return GEN_APPLY(w, leaves);
 }
@@ -95,9 +101,11 @@ static void edge_loop(gen_writer *w)
     } else if (form < 4) {
         gen_line(w, "for (int %s = $(n,m,n - 1,4); %s $(>,>=) $(0,1,-n); %s$(--, -= 2)) {", i, i, i);
     } else if (form < 8) {
-        gen_line(w, "for (%s %s = %s; %s $(<,<,<=,!=) %s && fuel-- > 0; %s$(++,++, += 2, += n, *= 2)) {", type, i, start, i, end, i);
+        gen_line(w, "for (%s %s = %s; %s $(<,<,<=,!=) %s && fuel-- > 0; %s$(++,++, += 2, += n, *= 2)) {", type, i,
+                 start, i, end, i);
     } else {
-        gen_line(w, "for (%s %s = %s; %s $(>,>=,!=) %s && fuel-- > 0; %s$(--, -= 3, >>= 1)) {", type, i, end, i, start, i);
+        gen_line(w, "for (%s %s = %s; %s $(>,>=,!=) %s && fuel-- > 0; %s$(--, -= 3, >>= 1)) {", type, i, end, i, start,
+                 i);
     }
     edge_block(w, true);
     w->places.count--;

@@ -11,9 +11,29 @@ static bool stops_here(gen_writer *w)
 static const char *integer_constant(gen_writer *w)
 {
     static const char *const edges[] = {
-        "0",   "1",     "(-1)",      "127",       "128",        "255",        "32767",     "65536",     "31",
-        "32",  "63u",   "INT32_MAX", "INT32_MIN", "UINT32_MAX", "0x80000000", "INT64_MAX", "INT64_MIN", "UINT64_MAX",
-        "'a'", "(-7l)", "0x9e3779b9", "0x100000001", "sizeof(struct record)",
+        "0",
+        "1",
+        "(-1)",
+        "127",
+        "128",
+        "255",
+        "32767",
+        "65536",
+        "31",
+        "32",
+        "63u",
+        "INT32_MAX",
+        "INT32_MIN",
+        "UINT32_MAX",
+        "0x80000000",
+        "INT64_MAX",
+        "INT64_MIN",
+        "UINT64_MAX",
+        "'a'",
+        "(-7l)",
+        "0x9e3779b9",
+        "0x100000001",
+        "sizeof(struct record)",
     };
     return gen_chance(w, 50) ? gen_expand(w, "$k$(,,,u,l,ul)") : RANDOM_ITEM(&w->random, edges);
 }
@@ -32,8 +52,8 @@ const char *gen_call(gen_writer *w, const gen_helper *helper)
     gen_place wanted = {.type = helper->pointee, .flags = PLACE_UNCHECKED | (helper->writes ? PLACE_WRITABLE : 0)};
     wanted.extents[0] = 1;
     const char *address = gen_find_address(w, wanted, w->places.count).text;
-    const char *call = address ? gen_expand(w, "%s($i, $r, %s, %s)", helper->name, address, gen_value(w, &gen_record_type))
-                               : NULL;
+    const char *call =
+        address ? gen_expand(w, "%s($i, $r, %s, %s)", helper->name, address, gen_value(w, &gen_record_type)) : NULL;
     w->depth++;
     return call;
 }
@@ -76,7 +96,8 @@ const char *gen_integer(gen_writer *w)
 
 const char *gen_divisor(gen_writer *w)
 {
-    static const gen_rule rules[] = {{3, "($i | 1)"}, {3, "$k$(,u,l)"}, {1, "$(-1,-3,1000,-8,641u,INT32_MIN)"}, {1, "($u | 2)"}};
+    static const gen_rule rules[] = {
+        {3, "($i | 1)"}, {3, "$k$(,u,l)"}, {1, "$(-1,-3,1000,-8,641u,INT32_MIN)"}, {1, "($u | 2)"}};
     return w->may_fault && gen_chance(w, 30) ? gen_expand(w, "($i & 255)") : gen_expand(w, "(%s)", GEN_APPLY(w, rules));
 }
 
@@ -97,8 +118,9 @@ const char *gen_real(gen_writer *w)
         {4, "$(fabs,sqrt,floor,ceil,trunc,rint,round)$(f,f,)($r)"},
         {3, "$(fmin,fmax)$(f,f,)($r, $r)"},
     };
-    static const gen_rule constants[] = {
-        {6, "$k.$(0,5,25,1)$(f,f,)"}, {2, "($(0.0f,-0.0f,1.0f,-1.0f,0.0,1e-40f,3e38f,0x1p31f,-0x1p63,1e10))"}, {1, "($(NAN,INFINITY,-INFINITY,0.5f))"}};
+    static const gen_rule constants[] = {{6, "$k.$(0,5,25,1)$(f,f,)"},
+                                         {2, "($(0.0f,-0.0f,1.0f,-1.0f,0.0,1e-40f,3e38f,0x1p31f,-0x1p63,1e10))"},
+                                         {1, "($(NAN,INFINITY,-INFINITY,0.5f))"}};
     if (stops_here(w)) {
         gen_place place = w->depth < -2 || gen_chance(w, 20) ? (gen_place){0} : gen_find(w, KIND_REAL, 0);
         return place.text ? place.text : GEN_APPLY(w, constants);

@@ -1,4 +1,5 @@
-// Chooses among the things in scope, and indexes them: in range, or in a body that may fault, now and then just outside.
+// Chooses among the things in scope, and indexes them: in range, or in a body that may fault, now and then just
+// outside.
 #include "writer.h"
 
 #include <string.h>
@@ -21,8 +22,16 @@ static const char *counter_below(gen_writer *w, int extent)
 static const char *index_below(gen_writer *w, int extent, bool may_fault)
 {
     static const gen_rule on_grid[] = {
-        {6, "id"},       {3, "id + $k"}, {2, "2 * id + $(0,1)"}, {1, "items - 1 - id"}, {2, "$(x,y,z) + $k"},
-        {1, "(int)id"},  {1, "id / $k"}, {1, "$k"},              {1, "n"},              {3, "(unsigned)$i % 32"},
+        {6, "id"},
+        {3, "id + $k"},
+        {2, "2 * id + $(0,1)"},
+        {1, "items - 1 - id"},
+        {2, "$(x,y,z) + $k"},
+        {1, "(int)id"},
+        {1, "id / $k"},
+        {1, "$k"},
+        {1, "n"},
+        {3, "(unsigned)$i % 32"},
     };
     const char *counter = counter_below(w, extent == EXTENT_VIEW ? 16 : extent);
     if (extent == EXTENT_VIEW && may_fault && gen_chance(w, 15))
@@ -124,7 +133,8 @@ gen_place gen_find_address(gen_writer *w, gen_place wanted, size_t count)
         if (found.extents[0] > 0 && reach > 1)
             found = with_index(w, found, "0");
         result = (gen_place){.type = found.type, .flags = found.flags, .extents = {reach}};
-        result.text = tw_arena_format(w->arena, "&%s + %d", gen_fill_indices(w, found), wanted.backward ? reach - 1 : 0);
+        result.text =
+            tw_arena_format(w->arena, "&%s + %d", gen_fill_indices(w, found), wanted.backward ? reach - 1 : 0);
     }
     w->may_fault = may_fault;
     return result;

@@ -29,12 +29,13 @@ static void update_atomically(gen_writer *w)
     size_t which = random_below(&w->random, TW_COUNT(operations));
     const char *type = w->counter->name, *name = gen_name(w, 'v');
     if (gen_chance(w, 60)) {
-        gen_line(w, "tw_atomic_%s(&counters[%zu + (unsigned)%s %% %zu], (%s)$i);", operations[which], which * per_operation,
-                 gen_chance(w, 50) ? "$i" : "$u", per_operation, type);
+        gen_line(w, "tw_atomic_%s(&counters[%zu + (unsigned)%s %% %zu], (%s)$i);", operations[which],
+                 which * per_operation, gen_chance(w, 50) ? "$i" : "$u", per_operation, type);
         return;
     }
     if (gen_chance(w, 30))
-        gen_line(w, "%s %s = tw_atomic_cas(&counters[%d + id], (%s)$(0,1,n), (%s)$i);", type, name, COUNTER_COUNT, type, type);
+        gen_line(w, "%s %s = tw_atomic_cas(&counters[%d + id], (%s)$(0,1,n), (%s)$i);", type, name, COUNTER_COUNT, type,
+                 type);
     else
         gen_line(w, "%s %s = tw_atomic_%s(&counters[%d + id], (%s)$i);", type, name,
                  gen_chance(w, 20) ? "exchange" : operations[which], COUNTER_COUNT, type);
@@ -124,8 +125,9 @@ static void loop(gen_writer *w, bool is_uniform)
 {
     const char *i = gen_name(w, 'i'), *type = gen_expand(w, "$(int,int,int,unsigned,int64_t,uint8_t)");
     int bound = gen_between(w, 2, MAX_TRIPS), form = gen_between(w, 0, 5);
-    const char *trips = gen_chance(w, 30) ? gen_expand(w, "%d", bound)
-                                          : gen_expand(w, "(int)((unsigned)%s %% %d)", is_uniform ? "$u" : "$i", bound + 1);
+    const char *trips = gen_chance(w, 30)
+                            ? gen_expand(w, "%d", bound)
+                            : gen_expand(w, "(int)((unsigned)%s %% %d)", is_uniform ? "$u" : "$i", bound + 1);
     if (form == 0)
         gen_line(w, "for (%s %s = %s; %s-- > 0;) {", type, i, trips, i);
     else if (form == 1)
@@ -167,7 +169,8 @@ static void skippable(gen_writer *w, bool is_uniform)
 
 static void construct(gen_writer *w)
 {
-    static void (*const constructs[])(gen_writer *, bool) = {branch, branch, branch, loop, loop, loop, choose, skippable};
+    static void (*const constructs[])(gen_writer *, bool) = {branch, branch, branch, loop,
+                                                             loop,   loop,   choose, skippable};
     bool was_divergent = w->divergent, is_uniform = gen_chance(w, 40);
     w->divergent = was_divergent || !is_uniform || gen_chance(w, 30);
     w->nesting++;

@@ -6,10 +6,10 @@
 enum { FIRST_WIDE = 6, FIRST_REAL = 10 };
 
 static const gen_type types[] = {
-    {"bool", KIND_INTEGER, 1},     {"char", KIND_INTEGER, 8},      {"int8_t", KIND_INTEGER, 8},
-    {"uint8_t", KIND_INTEGER, 8},  {"short", KIND_INTEGER, 16},    {"uint16_t", KIND_INTEGER, 16},
-    {"int", KIND_INTEGER, 32},     {"unsigned", KIND_INTEGER, 32}, {"int64_t", KIND_INTEGER, 64},
-    {"uint64_t", KIND_INTEGER, 64}, {"float", KIND_REAL, 32},      {"double", KIND_REAL, 64},
+    {"bool", KIND_INTEGER, 1},      {"char", KIND_INTEGER, 8},      {"int8_t", KIND_INTEGER, 8},
+    {"uint8_t", KIND_INTEGER, 8},   {"short", KIND_INTEGER, 16},    {"uint16_t", KIND_INTEGER, 16},
+    {"int", KIND_INTEGER, 32},      {"unsigned", KIND_INTEGER, 32}, {"int64_t", KIND_INTEGER, 64},
+    {"uint64_t", KIND_INTEGER, 64}, {"float", KIND_REAL, 32},       {"double", KIND_REAL, 64},
 };
 
 const gen_type gen_record_type = {"struct record", KIND_RECORD, 0};

@@ -166,7 +166,7 @@ static void drop_placemarkers(pp_tokens *list)
 pp_tokens tw_pp_substitute(preprocessor *pp, const pp_token *name, const pp_macro *macro, const pp_tokens *arguments,
                            bool omits_variable)
 {
-    argument few[FEW_PARAMETERS];
+    argument few[FEW_PARAMETERS] = {0};
     size_t count = macro->parameter_count;
     tw_arena *arena = count > FEW_PARAMETERS ? tw_arena_new(pp->context) : NULL;
     substitution s = {
