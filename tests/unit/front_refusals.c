@@ -89,9 +89,7 @@ Test(front_refusals, built_ins_check_their_arguments)
     expect_parse_refusal(IN_GROUP("tw_warp_sum(@x);"), "wants a number");
     expect_parse_refusal(IN_KERNEL("@sqrtf(2);"), "include <math.h>");
     expect_parse_refusal(IN_KERNEL("printf(\"%d\", @x[0]);"), "'%d' wants an integer, got 'float'");
-    expect_parse_refusal(IN_KERNEL("printf(\"%5d\", @tw_global_id(0));"), "'%5d' wants a 32-bit integer");
     expect_parse_refusal(IN_KERNEL("printf(@\"%*.*f\", n, n);"), "no argument for '%*.*f'");
-    expect_parse_refusal(IN_KERNEL("printf(\"%%\", @n);"), "no place for this argument");
     expect_parse_refusal(IN_KERNEL("printf(@\"%n\", &n);"), "'%n' is not a format");
     expect_parse_refusal(IN_KERNEL("printf(@\"50%\");"), "is not a format");
     expect_lower_refusal(IN_KERNEL("char s[2] = {n}; printf(\"%s\", @s);"), 0, "print the characters of 's'");
@@ -109,7 +107,6 @@ Test(front_refusals, mistakes_in_plain_c)
     expect_parse_refusal("int f(int); int @f(float);", "declared with another type");
     expect_parse_refusal("int f(int);" IN_KERNEL("@f(1);"), "declared but never defined");
     expect_parse_refusal("void f(int *p) {}" IN_KERNEL("f(@x);"), "argument 1 of 'f' wants 'int *', got 'float *'");
-    expect_parse_refusal(IN_KERNEL("int *p = @in;"), "lose its const");
     expect_parse_refusal(IN_KERNEL("in[0] @= 1;"), "read-only");
     expect_parse_refusal(IN_KERNEL("n + 1 @= 2;"), "not something that can be assigned");
     expect_parse_refusal(IN_KERNEL("n = x[0] @% 2;"), "'%' cannot be applied to 'float' and 'int'");

@@ -43,22 +43,29 @@ static ir_combine combine_for(const c_builtin *builtin, const c_type *type)
     return (ir_combine)builtin->imm;
 }
 
-static ir_inst *lower_atomic(lowerer *l, const c_expr *call, const c_value *values)
+// `&a[i][j]` names a place here, so that each subscript is checked as it is in `a[i][j] += v`.
+static c_place *atomic_target(lowerer *l, const c_expr *pointer, const c_type *type)
+{
+    c_place *place = pointer->kind == EXPR_ADDRESS ? tw_lower_place(l, pointer->operands[0])
+                                                   : tw_place_through(l, tw_lower_value(l, pointer).pointer, type);
+    tw_lower_locate(l, pointer->where);
+    place->where = l->b->where;
+    tw_place_require_alignment(l, place, tw_type_align(type));
+    return place;
+}
+
+static ir_inst *lower_atomic(lowerer *l, const c_expr *call)
 {
     const c_type *type = tw_type_basic(call->operands[0]->type->base->kind);
-    const c_pointer *p = values[0].pointer;
-    if (tw_type_align(p->element) < tw_type_align(type))
-        p = tw_pointer_reinterpret(l, p, type);
+    c_place *place = atomic_target(l, call->operands[0], type);
+    ir_inst *first = (call->count > 1 ? tw_lower_value(l, call->operands[1]) : tw_lower_zero_value(l, type)).number;
+    ir_inst *operand = call->count > 2 ? tw_lower_value(l, call->operands[2]).number : first;
+
     ir_combine combine = combine_for(call->builtin, type);
-    c_place *place = tw_place_through(l, p, type);
-    tw_lower_locate(l, call->operands[0]->where);
-    place->where = l->b->where;
     tw_place_reach(l, place, combine != IR_COMBINE_LOAD);
     if (ir_is_const(place->writable, false))
         return tw_lower_load_number(l, place);
-
-    ir_inst *operand = call->count > 1 ? values[call->count - 1].number : tw_lower_zero_value(l, type).number;
-    ir_inst *args[] = {place->object, place->offset, operand, values[1].number};
+    ir_inst *args[] = {place->object, place->offset, operand, first};
     return tw_ir_emit(l->b, &(ir_inst){.op = IR_ATOMIC,
                                        .type = operand->type,
                                        .imm = combine,
@@ -107,19 +114,20 @@ static ir_inst *string_word(lowerer *l, const c_pointer *p)
 static ir_inst *lower_printf(lowerer *l, const c_expr *call)
 {
     ir_inst **words = TW_NEW_ARRAY(l->scratch, ir_inst *, call->count);
+    uint32_t count = 0;
     for (uint32_t i = 1; i < call->count; i++) {
         const c_expr *argument = call->operands[i];
         c_value value = tw_lower_value(l, argument);
         tw_lower_locate(l, argument->where);
         if (argument->type->kind == TYPE_POINTER)
-            words[i] = string_word(l, value.pointer);
-        else
-            words[i] =
+            words[count++] = string_word(l, value.pointer);
+        else if (argument->type->kind != TYPE_VOID)
+            words[count++] =
                 is_floating(argument->type) ? tw_ir_convert(l->b, IR_BITCAST, IR_I64, value.number) : value.number;
     }
     tw_lower_locate(l, call->where);
     uint32_t site = tw_lower_site(l, TW_SITE_PRINT, string_text(call->operands[0]));
-    tw_ir_op(l->b, IR_PRINT, IR_VOID, site, call->count - 1, words + 1);
+    tw_ir_op(l->b, IR_PRINT, IR_VOID, site, count, words);
     return tw_ir_int(l->b, IR_I32, 0);
 }
 
@@ -135,14 +143,13 @@ static void lower_assert(lowerer *l, const c_expr *call)
 static ir_inst *lower_on_values(lowerer *l, const c_expr *call)
 {
     const c_builtin *builtin = call->builtin;
-    c_value values[3] = {0};
+    c_value values[2] = {0};
     for (uint32_t i = 0; i < call->count; i++)
         values[i] = tw_lower_value(l, call->operands[i]);
     tw_lower_locate(l, call->where);
     switch (builtin->kind) {
     case BUILTIN_LANE: return op_const(l, IR_AND, tw_ir_leaf(l->b, IR_LOCAL_INDEX, 0), TW_ABI_WARP - 1);
     case BUILTIN_LEN: return tw_pointer_remaining(l, values[0].pointer);
-    case BUILTIN_ATOMIC: return lower_atomic(l, call, values);
     case BUILTIN_VOTE: return lower_vote(l, builtin, values[0].number);
     case BUILTIN_EFFECT:
     case BUILTIN_REDUCE: return lower_effect(l, call, values);
@@ -155,6 +162,7 @@ c_value tw_lower_builtin(lowerer *l, const c_expr *call)
     switch (call->builtin->kind) {
     case BUILTIN_MEMCPY:
     case BUILTIN_MEMSET: return tw_lower_memcpy(l, call);
+    case BUILTIN_ATOMIC: return (c_value){.number = lower_atomic(l, call)};
     case BUILTIN_PRINTF: return (c_value){.number = lower_printf(l, call)};
     case BUILTIN_ASSERT: lower_assert(l, call); return (c_value){0};
     default: return (c_value){.number = lower_on_values(l, call)};

@@ -196,6 +196,8 @@ c_place *tw_place_through(lowerer *l, const c_pointer *p, const c_type *type);
 c_place *tw_place_of_object(lowerer *l, ir_inst *object, const c_type *type);
 // What lies a constant distance into a place.
 c_place *tw_place_within(lowerer *l, const c_place *place, int64_t offset, const c_type *type);
+// Makes an access fault unless the place is this well aligned, as one in a packed struct may not be.
+void tw_place_require_alignment(lowerer *l, c_place *place, uint32_t align);
 // Emits the checks that an access needs.
 void tw_place_reach(lowerer *l, c_place *place, bool writes);
 c_value tw_place_read(lowerer *l, c_place *place);

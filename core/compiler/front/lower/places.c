@@ -84,6 +84,16 @@ c_place *tw_place_through(lowerer *l, const c_pointer *p, const c_type *type)
     return place;
 }
 
+void tw_place_require_alignment(lowerer *l, c_place *place, uint32_t align)
+{
+    if (place->align >= align)
+        return;
+    ir_inst *address = tw_lower_op(l, IR_ADD, tw_ir_unary(l->b, IR_ADDRESS, place->object), place->offset);
+    ir_inst *holds = op_const(l, IR_EQ, op_const(l, IR_AND, address, align - 1), 0);
+    defer_check(l, place, (c_check){.kind = TW_SITE_ALIGN, .holds = holds});
+    place->align = align;
+}
+
 // The member that an array is, or is a row of; else NULL, so that a fault names the object.
 static const char *array_name(const c_expr *array)
 {

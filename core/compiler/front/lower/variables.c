@@ -40,6 +40,8 @@ static const c_type *fix_lengths(lowerer *l, const c_variable *variable, const c
         return type;
     const ir_inst *length = tw_lower_count(l, type);
     const c_type *element = fix_lengths(l, variable, type->base);
+    if (tw_ir_ended(l->b)) // a specialised value may have returned already, for having no use for the array
+        return tw_type_array(l->scratch, element, 1);
     tw_lower_locate(l, type->length ? type->length->where : variable->where);
     if (length->op != IR_CONST)
         REFUSE(l, "the length of '%s' must be constant, or depend only on TW_SPECIALIZED parameters", variable->name);

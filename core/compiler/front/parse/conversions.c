@@ -216,9 +216,8 @@ static const char *objection(const c_expr *e, const c_type *to)
         return NULL;
     if (from->kind != TYPE_POINTER)
         return is_integer(from) ? "; an integer cannot become a pointer in a kernel" : "";
-    if (!point_alike(from->base, to->base) && from->base->kind != TYPE_VOID && to->base->kind != TYPE_VOID)
-        return "";
-    return is_const(from->base) && !is_const(to->base) ? ", which would lose its const" : NULL;
+    return point_alike(from->base, to->base) || from->base->kind == TYPE_VOID || to->base->kind == TYPE_VOID ? NULL
+                                                                                                             : "";
 }
 
 c_expr *tw_expr_coerce(parser *p, c_expr *e, const c_type *type, const char *what)

@@ -29,9 +29,6 @@ static c_expr **next_argument(checker *c, bool (*fits)(const c_type *), const ch
 static void take_integer(checker *c, c_type_kind kind)
 {
     c_expr **argument = next_argument(c, is_integer, "an integer");
-    if (kind < TYPE_LONG && (*argument)->type->kind >= TYPE_LONG)
-        REFUSE(c->p, (*argument)->where, "'%s' wants a 32-bit integer, got '%s'; add an l to the format, or cast",
-               conversion(c), TYPE_NAME(c->p, (*argument)->type));
     *argument = tw_expr_convert(c->p, tw_expr_convert(c->p, *argument, tw_type_basic(kind)), tw_type_basic(TYPE_LONG));
 }
 
@@ -113,6 +110,7 @@ void tw_parse_check_format(parser *p, c_expr **args, uint32_t count)
         else
             check_conversion(&c);
     }
-    if (c.next < count)
-        REFUSE(p, args[c.next]->where, "printf's format has no place for this argument");
+    // As in C, arguments that are left over are evaluated and ignored.
+    for (uint32_t i = c.next; i < count; i++)
+        args[i] = tw_expr_cast(p, args[i], tw_type_basic(TYPE_VOID), args[i]->where);
 }

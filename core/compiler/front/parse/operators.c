@@ -126,9 +126,11 @@ static c_expr *offset(parser *p, bool subtracts, c_expr *a, c_expr *b, tw_locati
 static c_expr *relate(parser *p, const binary_operator *o, c_expr *a, c_expr *b, tw_location where)
 {
     // Pointers compare by address whatever their types, so only a null constant is converted.
-    const c_type *common = tw_expr_common_pointer(p, a, b, where);
-    a = a->type->kind == TYPE_POINTER ? a : tw_expr_convert(p, a, common);
-    b = b->type->kind == TYPE_POINTER ? b : tw_expr_convert(p, b, common);
+    if (o->op == IR_SUB || a->type->kind != b->type->kind) {
+        const c_type *common = tw_expr_common_pointer(p, a, b, where);
+        a = a->type->kind == TYPE_POINTER ? a : tw_expr_convert(p, a, common);
+        b = b->type->kind == TYPE_POINTER ? b : tw_expr_convert(p, b, common);
+    }
     if (o->op == IR_SUB)
         require_element_size(p, a, where);
     const c_type *type = tw_type_basic(o->op == IR_SUB ? TYPE_LONG : TYPE_BOOL);

@@ -55,11 +55,30 @@
 // fault: misaligned | @cast
 // run: --grid 1 which=11 n=17 m=iota:2x3 items=zeros:3 out=[0]
 // fault: out of bounds | @cast
+// run: --grid 1 which=12 n=2 m=iota:2x3 items=zeros:3 out=[0] --print out
+// expect: 3
+// run: --grid 1 which=12 n=3 m=iota:2x3 items=zeros:3 out=[0]
+// fault: out of bounds | @atomic_row | index 3 | length 3
+// run: --grid 1 which=13 n=3 m=iota:2x3 items=zeros:3 out=[0]
+// fault: out of bounds | @atomic_member | 'items' | index 3 | length 3
+// run: --grid 1 which=14 n=3 m=iota:2x3 items=zeros:3 out=[0] --print out
+// expect: 2
+// run: --grid 1 which=14 n=0 m=iota:2x3 items=zeros:3 out=[0]
+// fault: misaligned | @atomic_packed
+// run: --grid 1 which=15 n=0 m=iota:2x3 items=zeros:3 out=[0] --print out
+// expect: 1
+// run: --grid 1 which=15 n=1 m=iota:2x3 items=zeros:3 out=[0]
+// fault: out of bounds | @unqualified | 'table'
 #include <twill/kernel.h>
 
 typedef struct {
     int first, pair[2];
 } item;
+
+typedef struct __attribute__((packed)) {
+    char tag;
+    int count;
+} squeezed;
 
 static const int table[2] = {1, 2};
 
@@ -87,5 +106,13 @@ TW_KERNEL void stray(int which, int64_t n, const int m[2][3], const item *items,
         break;
     case 10: *out = ((int(*)[n])local)[1][0]; break; // @reshaped
     case 11: *out = (int)*(int64_t *)((char *)local + n); break; // @cast
+    case 12: *out = tw_atomic_add(&local[0][n], 1); break; // @atomic_row
+    case 13: *out = tw_atomic_load(&items[n].first); break; // @atomic_member
+    case 14: *out = tw_atomic_add(&((squeezed *)((char *)local + n))->count, 1); break; // @atomic_packed
+    case 15: {
+        int *loose = n ? table : out;
+        *loose = loose == (char *)out; // @unqualified
+        break;
+    }
     }
 }

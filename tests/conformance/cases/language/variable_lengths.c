@@ -19,6 +19,8 @@ static int trace(int rows, int cols, const int m[rows][cols])
 
 static int reversed_digits(int count, int first)
 {
+    if (count == 0)
+        return 0;
     int digits[count], number = 0;
     for (int i = 0; i < count; i++)
         digits[i] = first + i;
@@ -41,7 +43,7 @@ TW_KERNEL void shape(TW_SPECIALIZED int K, int cols, const int *flat, int64_t ou
             square[i][j] = i * 10 + j + k;
     PUT(sizeof square * 10000 + sizeof(row) * 100 + sizeof bytes);
     PUT(trace(K, twice + 1, square));
-    PUT(reversed_digits(K, k) + reversed_digits(2, k));
+    PUT(reversed_digits(K, k) + reversed_digits(2, k) + reversed_digits(K - 3, k));
 
     int n = cols;
     const int(*m)[n] = (const int(*)[n])flat;

@@ -6,6 +6,7 @@
 // output: 2.500000 2.50 2.500000e+00 2.5 0x1.4p+1 [   2.5] [2.5E+10] 2.500
 // output: inf -inf -0.0 0.10000000149011612
 // output: odd|ven|  od|"quoted" \ café
+// output: -1912276171 of 1, then 2
 // output: no values, then a line in two parts
 #include <inttypes.h>
 #include <twill/kernel.h>
@@ -21,6 +22,9 @@ TW_KERNEL void show(int small, int64_t big, float real, char letter)
     printf("%f %g %.1f %.17g\n", real / 0, -real / 0, -0 * real * -1, real / 25);
     const char *parity = letter % 2 ? "odd" : "even";
     printf("%s|%s|%4.2s|\"quoted\" \\ café\n", parity, "even" + 1, parity);
+    int count = 0;
+    printf("%d of %d, ", big, ++count, ++count, "ignored");
+    printf("then %d\n", count);
     printf("no values, ");
     printf("then a line in two parts\n");
 }
