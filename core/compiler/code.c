@@ -47,6 +47,7 @@ static void compile(tw_context *context, const code_job *job, tw_code *code)
     memcpy(code->tile, kernel->tile, sizeof code->tile);
     code->threads = kernel->threads;
     code->unit_cost = kernel->unit_cost;
+    code->by_item = kernel->lanes == 1;
     code->reports = false;
     IR_WALK(inst, &p.function->body)
         code->reports |= inst->op == IR_REPORT || inst->op == IR_PRINT;

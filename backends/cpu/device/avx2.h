@@ -106,26 +106,47 @@ TW_DEFINE_EXTENDING_LOAD(tw_vload_u8, 1, "vpmovzxbd")
 TW_DEFINE_EXTENDING_LOAD(tw_vload_i16, 2, "vpmovsxwd")
 TW_DEFINE_EXTENDING_LOAD(tw_vload_u16, 2, "vpmovzxwd")
 
+#define TW_BLOCK(p) (*(char(*)[16])(p))
+
+TW_FUNCTION vu32 tw_vload_blocks(const void *a, const void *b, const void *c, const void *d)
+{
+    vu32 r;
+    __asm__("vmovups %1, %x0" : "=v"(r) : "m"(TW_BLOCK(a)));
+#if TW_WIDTH >= 8
+    __asm__("vinsert" TW_128_BITS " $1, %1, %0, %0" : "+v"(r) : "m"(TW_BLOCK(b)));
+#endif
+#if TW_WIDTH == 16
+    __asm__("vinserti32x4 $2, %1, %0, %0; vinserti32x4 $3, %2, %0, %0" : "+v"(r) : "m"(TW_BLOCK(c)), "m"(TW_BLOCK(d)));
+#endif
+    return r;
+}
+
+TW_FUNCTION void tw_vstore_blocks(void *a, void *b, void *c, void *d, vu32 v)
+{
+    __asm__("vmovups %x1, %0" : "=m"(TW_BLOCK(a)) : "v"(v));
+#if TW_WIDTH >= 8
+    __asm__("vextract" TW_128_BITS " $1, %1, %0" : "=m"(TW_BLOCK(b)) : "v"(v));
+#endif
+#if TW_WIDTH == 16
+    __asm__("vextracti32x4 $2, %1, %0" : "=m"(TW_BLOCK(c)) : "v"(v));
+    __asm__("vextracti32x4 $3, %1, %0" : "=m"(TW_BLOCK(d)) : "v"(v));
+#endif
+}
+
 // Each 16 bytes of the result come from `step` pieces of 16 bytes. The last is loaded early, to end at the last cell.
 #define TW_PIECE_START(piece) (16 * (piece) - ((piece) == step - 1 ? step - 1 : 0))
 #define TW_PIECE_BYTE(cell) ((cell)*step / 16 == piece ? (cell)*step - TW_PIECE_START(piece) : 0x80u)
 #define TW_PIECE_WORD(unused, lane) \
     (TW_PIECE_BYTE(lane % 4 * 4) | TW_PIECE_BYTE(lane % 4 * 4 + 1) << 8 | TW_PIECE_BYTE(lane % 4 * 4 + 2) << 16 | \
      TW_PIECE_BYTE(lane % 4 * 4 + 3) << 24)
-#define TW_BLOCK(block) "m"(*(const char(*)[16])((const char *)p + 16 * step * (block) + TW_PIECE_START(piece)))
-static inline __attribute__((always_inline)) vu32 tw_vload_spaced(const void *p, u32 step)
+TW_FUNCTION vu32 tw_vload_spaced(const void *p, u32 step)
 {
-    vu32 bytes = {0}, r;
+    vu32 bytes = {0};
     _Pragma("GCC unroll 4") for (u32 piece = 0; piece < step; piece++)
     {
-        __asm__("vmovups %1, %x0" : "=v"(r) : TW_BLOCK(0));
-#if TW_WIDTH >= 8
-        __asm__("vinsert" TW_128_BITS " $1, %1, %0, %0" : "+v"(r) : TW_BLOCK(1));
-#endif
-#if TW_WIDTH == 16
-        __asm__("vinserti32x4 $2, %1, %0, %0; vinserti32x4 $3, %2, %0, %0" : "+v"(r) : TW_BLOCK(2), TW_BLOCK(3));
-#endif
-        bytes |= tw_pshufb(r, (vu32){TW_EACH(TW_PIECE_WORD, 0)});
+        const char *at = (const char *)p + TW_PIECE_START(piece);
+        vu32 pieces = tw_vload_blocks(at, at + 16 * step, at + 32 * step, at + 48 * step);
+        bytes |= tw_pshufb(pieces, (vu32){TW_EACH(TW_PIECE_WORD, 0)});
     }
     return bytes;
 }

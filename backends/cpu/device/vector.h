@@ -180,6 +180,10 @@ typedef vu32 __attribute__((may_alias, aligned(1))) any_vu32;
 #define tw_vstore_i32(p, a) (*(any_vu32 *)(p) = (a))
 #define tw_vstore_i64(p, a) tw_vstore_i32(p, (vu32)(a))
 
+// Each 16 bytes of a vector at a place of their own. A narrow vector needs only the first places.
+#define tw_vload_blocks(a, b, c, d) tw_vload_i32(a)
+#define tw_vstore_blocks(a, b, c, d, v) tw_vstore_i32(a, v)
+
 #define TW_DEFINE_NARROW_LOAD(name, cell) \
     TW_FUNCTION vu32 name(const void *p) \
     { \

@@ -177,6 +177,24 @@ static void print_scatter_by_lane(tw_printer *p, const ir_inst *scatter)
     tw_print_line(p, "}");
 }
 
+static void print_blocks(tw_printer *p, const ir_inst *access)
+{
+    bool loads = access->op == IR_GATHER;
+    tw_text places = {.arena = p->arena};
+    for (uint32_t lane = (uint32_t)access->imm; lane < TW_MAX_LANES; lane += 4) {
+        const char *index = tw_arena_format(p->arena, "tw_index.at[%u]", lane % p->function->kernel.lanes);
+        tw_text_format(&places, "%s%s", places.length ? ", " : "", tw_print_pointer(p, access, "u8", index));
+    }
+    if (loads)
+        tw_print_declare(p, access);
+    open_lanes(p, access);
+    if (loads)
+        tw_print_line(p, "%s = (vf32)tw_vload_blocks(%s);", tw_print_value(p, access), places.data);
+    else
+        tw_print_line(p, "tw_vstore_blocks(%s, (vu32)%s);", places.data, tw_print_value(p, access->args[2]));
+    tw_print_line(p, "}");
+}
+
 void tw_print_vector_access(tw_printer *p, const ir_inst *access)
 {
     if (tw_print_is_unreachable(p, access)) {
@@ -184,6 +202,8 @@ void tw_print_vector_access(tw_printer *p, const ir_inst *access)
             tw_print_define(p, access, "(%s){0}", tw_print_type(access->type, true));
     } else if (access->op == IR_VLOAD || access->op == IR_VSTORE) {
         print_calls(p, access, consecutive, has_wide_cells(access));
+    } else if (access->access.in_blocks) {
+        print_blocks(p, access);
     } else if (tw_prelude_has(p->prelude, native_name(p, access))) {
         print_calls(p, access, scattered, has_wide_cells(access) || has_wide_indices(access));
     } else if (access->op == IR_GATHER) {

@@ -83,6 +83,9 @@ typedef struct {
     uint16_t align; // of a VLOAD or VSTORE: what lane 0 is known to have, if more than its cell's size
     // Of a VLOAD of words with no mask, on a CPU: if not 0, the loaded bytes lie this many apart, from 2 to 4.
     uint8_t byte_step;
+    // Of a GATHER or SCATTER of floats with no mask, on a CPU: each four lanes are the 16 bytes at the index in the
+    // `imm`th of them.
+    bool in_blocks;
     bool streaming; // of a VSTORE: nothing reads it soon, so it may bypass the cache
 } ir_access;
 
@@ -193,6 +196,11 @@ static inline bool ir_is_integer(ir_type type)
 static inline bool ir_is_wide(ir_type type)
 {
     return type == IR_I64 || type == IR_F64;
+}
+
+static inline bool ir_may_alias(const tw_object *a, const tw_object *b)
+{
+    return a == b || (a->space == TW_SPACE_GLOBAL && b->space == TW_SPACE_GLOBAL && !a->unaliased && !b->unaliased);
 }
 
 // The value of an integer constant, sign-extended.

@@ -13,7 +13,10 @@
 
 #include "compiler/passes/passes.h"
 
-enum { TW_GANG_MAX_PARTS = 32 };
+enum {
+    TW_GANG_MAX_PARTS = 32,
+    TW_GANG_BLOCK_CELLS = 4, // neighbouring 32-bit cells that an item moves at once on a CPU
+};
 
 // A GANG's `imm`.
 typedef struct {

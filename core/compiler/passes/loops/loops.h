@@ -60,6 +60,13 @@ typedef struct {
 loops_range tw_loops_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step);
 void tw_loops_close_range(ir_builder *b, loops_range range);
 
+// ---- walks.c ----
+
+// Whether the items' cells lie apart, and each round of the loop directly around the access takes the next of them.
+bool tw_loops_walks(const tw_variances *variances, const ir_inst *access);
+// Needs a thread's code in normal form, before it is widened. Leaves no normal form.
+tw_pass tw_loops_join_walks;
+
 // ---- tally.c ----
 
 // Needs a thread's code before it is widened.

@@ -10,7 +10,7 @@ static uint32_t weigh(const ir_function *function)
     uint32_t size = 0;
     IR_WALK(inst, &function->body) {
         if (inst->op == IR_GATHER || inst->op == IR_SCATTER)
-            size += 3 * function->kernel.lanes;
+            size += (inst->access.in_blocks ? 1 : 3) * function->kernel.lanes;
         else if (inst->op == IR_MATH)
             size += LOOPS_MATH_SIZE;
         else if (inst->op == IR_VLOAD || inst->op == IR_VSTORE)
@@ -40,6 +40,8 @@ static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits l
         TW_RUN(p, tw_loops_tally);
     tw_tidy(p);
     if (plan.lanes > 1) {
+        if (TW_RUN(p, tw_loops_join_walks))
+            tw_tidy(p);
         TW_RUN(p, tw_pass_widen);
         tw_tidy(p);
     }

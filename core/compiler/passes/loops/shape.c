@@ -9,6 +9,7 @@ enum {
     DEEPEST_LOOP = 3,
     FLOAT_LATENCY = 6,
     CACHE_LINE_ITEMS = 16,
+    PLAIN_GAIN = 4,
     TRIAL_ROWS = 4,
 };
 
@@ -17,6 +18,7 @@ typedef struct {
     uint64_t part_cost, item_cost; // in vectors, and an item at a time
     bool has_loop, has_divergent_loop, has_warps;
     bool crosses;        // its items reach for cells that lie far apart
+    bool walks;          // see tw_loops_walks
     bool packs;          // it stores narrow cells side by side
     uint32_t carried;    // registers that a part carries around its most deeply nested loop
     uint32_t carried_at; // that loop's depth
@@ -35,6 +37,7 @@ typedef struct {
     uint64_t gang_rounds; // that a gang makes, which waits for its slowest item
     uint32_t depth;       // in loops
     bool masked;
+    bool is_plain; // directly in a loop that the C compiler can vectorise for one item
 } setting;
 
 static uint32_t cost_of(const ir_inst *inst)
@@ -56,6 +59,8 @@ static uint32_t access_cost(const profiler *p, const ir_inst *access, bool maske
     tw_access_pattern pattern = tw_variance_access(p->variances, access);
     if (access->op == IR_ATOMIC)
         return pattern == TW_ACCESS_SAME ? p->lanes : by_lane + p->lanes;
+    if (tw_loops_walks(p->variances, access) && access->access.scale == sizeof(uint32_t))
+        return p->lanes;
     switch (pattern) {
     case TW_ACCESS_SAME:
     case TW_ACCESS_CONSECUTIVE: return 1;
@@ -72,6 +77,7 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
     uint32_t cost = is_vector ? cost_of(inst) : 0;
     if (ir_is(inst, IR_READS | IR_WRITES)) {
         cost = access_cost(p, inst, at.masked);
+        profile->walks |= tw_loops_walks(p->variances, inst);
         profile->crosses |= cost >= 2 * p->lanes;
         // Stores that are far apart also keep more cache lines busy.
         cost += inst->op == IR_STORE && cost >= 2 * p->lanes ? p->lanes : 0;
@@ -80,7 +86,8 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
         profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
     }
     profile->part_cost += at.gang_rounds * cost;
-    profile->item_cost += at.rounds * (inst->op == IR_MATH ? LOOPS_MATH_SIZE : cost > 0);
+    profile->item_cost +=
+        (at.is_plain ? at.rounds / PLAIN_GAIN : at.rounds) * (inst->op == IR_MATH ? LOOPS_MATH_SIZE : cost > 0);
     profile->has_warps |= ir_is(inst, IR_WARP_WIDE);
 }
 
@@ -106,6 +113,19 @@ static bool carries_float(const ir_inst *loop)
     return false;
 }
 
+static bool is_plain_loop(const profiler *p, const ir_inst *loop)
+{
+    int branches = 0, walks = 0;
+    IR_EACH(inst, loop->body) {
+        bool is_access = ir_is(inst, IR_READS | IR_WRITES);
+        walks += tw_loops_walks(p->variances, inst);
+        if (is_access ? !tw_loops_walks(p->variances, inst) && tw_variance_access(p->variances, inst) != TW_ACCESS_SAME
+                      : inst->op == IR_MATH || inst->op == IR_CHECK || (ir_is(inst, IR_NESTS) && branches++))
+            return false;
+    }
+    return walks && !carries_float(loop);
+}
+
 static void profile_region(profiler *p, const ir_region *region, setting at)
 {
     IR_EACH(inst, region) {
@@ -115,6 +135,7 @@ static void profile_region(profiler *p, const ir_region *region, setting at)
         bool diverges = tw_variance_diverges(p->variances, inst);
         setting inside = at;
         inside.masked |= diverges;
+        inside.is_plain = inst->op == IR_LOOP && is_plain_loop(p, inst);
         if (inst->op == IR_LOOP) {
             profile_loop(p, inst, ++inside.depth);
             inside.rounds *= at.depth < DEEPEST_LOOP ? ROUNDS : 1;
@@ -147,6 +168,9 @@ static uint32_t smaller(uint32_t a, uint32_t b)
 static uint32_t count_parts(const tw_target *target, const profile *profile, bool has_rows, loops_limits limits)
 {
     uint32_t most = has_rows && profile->rows_share ? target->vector_registers / 2 : 4;
+    // Rows that lie a power of two apart compete for the few ways of one set of the cache.
+    if (profile->walks && !profile->rows_share)
+        most = 1;
     if (profile->carried)
         most = smaller(most, target->vector_registers / profile->carried);
     most = smaller(most, limits.parts);

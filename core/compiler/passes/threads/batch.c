@@ -45,7 +45,7 @@ static bool may_change(const batcher *t, const ir_inst *loop, const ir_inst *loa
 {
     const tw_object *objects = t->r.old->objects.items;
     IR_WALK(inst, loop->body)
-        if (ir_is(inst, IR_WRITES) && threads_may_alias(&objects[inst->args[0]->imm], &objects[load->args[0]->imm]))
+        if (ir_is(inst, IR_WRITES) && ir_may_alias(&objects[inst->args[0]->imm], &objects[load->args[0]->imm]))
             return true;
     return false;
 }

@@ -218,7 +218,7 @@ static bool is_in_the_way(joiner *j, cluster *c, const member *cell, const ir_in
     const ir_inst *access = cell->access;
     bool of_loads = c->first->op == IR_LOAD;
     if (!shares_base(c, access, base))
-        return !(of_loads && access->op == IR_LOAD) && threads_may_alias(object_of(j, c->first), object_of(j, access));
+        return !(of_loads && access->op == IR_LOAD) && ir_may_alias(object_of(j, c->first), object_of(j, access));
     if (c->cells.count + c->overwritten.count >= MAX_MEMBERS)
         return true;
     if (of_loads && access->op == IR_STORE) {

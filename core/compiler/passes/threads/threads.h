@@ -52,11 +52,6 @@ static inline uint64_t threads_alignment(const tw_object *object)
     return object->space == TW_SPACE_SHARED ? THREADS_WIDEST_ACCESS : object->align;
 }
 
-static inline bool threads_may_alias(const tw_object *a, const tw_object *b)
-{
-    return a == b || (a->space == TW_SPACE_GLOBAL && b->space == TW_SPACE_GLOBAL && !a->unaliased && !b->unaliased);
-}
-
 // Whether to spend code on what only a GPU gains from.
 static inline bool threads_are_tuned(const tw_pipeline *p)
 {

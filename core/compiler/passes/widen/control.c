@@ -39,6 +39,7 @@ void tw_gang_survey(gang *g, const ir_region *region, gang_construct *around)
         const ir_inst *blender = inst->op == IR_GET ? tw_variance_blended_by(g->variances, inst->imm) : NULL;
         if (blender)
             TW_PUSH(g->r.arena, g->constructs[blender->id]->blended, (uint32_t)inst->imm);
+        tw_gang_find_block(g, inst);
         around->size += size_of(g, inst);
         around->gains_if_full |= gains_if_full(g, inst);
     }
@@ -349,6 +350,8 @@ static bool widen_one(gang *g, const ir_inst *old)
 {
     tw_gang_release_stores(g, old);
     g->r.b.where = old->where;
+    if (tw_gang_move_block(g, old))
+        return false;
     if (ir_is(old, IR_NESTS))
         clear_blended(g, old);
     switch (old->op) {

@@ -26,6 +26,8 @@ typedef struct {
     TW_LIST(uint32_t) blended; // the variables that items set in it at different times
 } gang_construct;
 
+typedef struct gang_block gang_block;
+
 typedef struct {
     ir_rewriter r;
     const tw_variances *variances;
@@ -34,6 +36,7 @@ typedef struct {
     ir_inst ***words;            // by old id: of a narrow load, its cells as packed.c wants them, or NULL
     uint32_t *variables;         // by old variable: 1 + the first of its new ones
     gang_construct **constructs; // by old id
+    gang_block **blocks;         // by the old id of an access
     bool *is_used;               // by old id
     uint8_t *guess_depths;       // by old id: not 0 if guess.c can test its stride; then its parts are made where used
     bool *is_read;               // by object
@@ -137,6 +140,13 @@ void tw_gang_release_stores(gang *g, const ir_inst *next);
 
 // Loads, or stores if `words` is not NULL, one vector of the cells of a row, packed.
 ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_t vector, ir_inst *words);
+
+// ---- blocks.c ----
+
+// Notes the block, if there is one, whose first access in the order of the text is `first`.
+void tw_gang_find_block(gang *g, const ir_inst *first);
+// Returns whether the access is done with, as part of a block.
+bool tw_gang_move_block(gang *g, const ir_inst *old);
 
 // ---- packed.c ----
 

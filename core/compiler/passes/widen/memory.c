@@ -433,8 +433,7 @@ static bool may_go_first(const gang *g, const ir_inst *next)
     const tw_object *held = object_of(g, g->held[0]), *other = object_of(g, next);
     if (held == other)
         return is_neighbour(g, next) && (next->op == IR_LOAD || may_be_held(g, next));
-    bool both_views = held->space == TW_SPACE_GLOBAL && other->space == TW_SPACE_GLOBAL;
-    return next->op == IR_LOAD && (!both_views || held->unaliased || other->unaliased);
+    return next->op == IR_LOAD && !ir_may_alias(held, other);
 }
 
 void tw_gang_release_stores(gang *g, const ir_inst *next)

@@ -31,6 +31,7 @@ ir_function *tw_pass_widen(const tw_pipeline *p)
     g.words = TW_NEW_ARRAY(arena, ir_inst **, old->inst_count);
     g.variables = TW_NEW_ARRAY(arena, uint32_t, old->variables.count);
     g.constructs = TW_NEW_ARRAY(arena, gang_construct *, old->inst_count);
+    g.blocks = TW_NEW_ARRAY(arena, gang_block *, old->inst_count);
     g.is_used = TW_NEW_ARRAY(arena, bool, old->inst_count);
     g.guess_depths = TW_NEW_ARRAY(arena, uint8_t, old->inst_count);
     g.is_read = TW_NEW_ARRAY(arena, bool, old->objects.count);

@@ -1,0 +1,173 @@
+// Loops in which each item walks along a run of cells of its own, such as a row. The lanes' cells lie far apart, so one
+// round would gather them singly. Four rounds at once move four neighbouring cells of each item, which widening turns
+// into one access an item.
+#include "compiler/passes/loops/loops.h"
+#include "compiler/passes/optimise/rounds.h"
+
+enum { LARGEST_BODY = 100, DEEPEST_INDEX = 6 };
+
+// Whether each round adds exactly 1 to a value.
+static bool counts_rounds(const ir_inst *value, const ir_inst *loop, int depth)
+{
+    if (tw_is_carried(value, loop)) {
+        int direction;
+        const ir_inst *step = tw_carried_step(value, &direction);
+        return step && ir_is_const(step, direction);
+    }
+    if (depth == 0 || tw_is_invariant(value, loop))
+        return false;
+    if (value->op == IR_TRUNC)
+        return counts_rounds(value->args[0], loop, depth - 1);
+    for (int side = 0; side < (value->op == IR_ADD ? 2 : value->op == IR_SUB); side++)
+        if (tw_is_invariant(value->args[!side], loop) && counts_rounds(value->args[side], loop, depth - 1))
+            return true;
+    return false;
+}
+
+bool tw_loops_walks(const tw_variances *variances, const ir_inst *access)
+{
+    const ir_inst *loop = access->region->owner;
+    if ((access->op != IR_LOAD && access->op != IR_STORE) || !loop || loop->op != IR_LOOP)
+        return false;
+    tw_access_pattern pattern = tw_variance_access(variances, access);
+    return pattern != TW_ACCESS_SAME && pattern != TW_ACCESS_CONSECUTIVE && !tw_variance_diverges(variances, loop) &&
+           access->access.scale == tw_ir_cell_size(access->access.cell) && access->access.offset < INT32_MAX / 2 &&
+           counts_rounds(access->args[1], loop, DEEPEST_INDEX);
+}
+
+typedef struct {
+    ir_inst *index; // in the first round
+    ir_inst *values[TW_GANG_BLOCK_CELLS];
+} run;
+
+typedef struct {
+    ir_rewriter r;
+    const tw_variances *variances;
+    run **runs; // by the old id of an access
+    const ir_inst *exit;
+    int round; // that is being copied, or -1
+    bool changed;
+} walker;
+
+// The loop's one way out, if that is `if (bound <= counter) break` before any effect.
+static const ir_inst *find_exit(const ir_inst *loop)
+{
+    const ir_inst *exit = loop->body->first;
+    while (exit && !ir_is(exit, IR_EFFECT))
+        exit = exit->next;
+    if (!exit || exit->op != IR_IF || exit->orelse->first || !exit->body->last || exit->body->last->op != IR_BREAK)
+        return NULL;
+    const ir_inst *test = exit->args[0];
+    if ((test->op != IR_LE && test->op != IR_ULE) || test->args[0]->region == loop->body ||
+        !tw_is_carried(test->args[1], loop) || !counts_rounds(test->args[1], loop, 0))
+        return NULL;
+    int size = 0;
+    IR_WALK(inst, loop->body) {
+        bool leaves = ir_is(inst, IR_ENDS) && inst != exit->body->last;
+        if (++size > LARGEST_BODY || leaves || inst->op == IR_LOOP || inst->op == IR_FENCE || ir_is(inst, IR_WARP_WIDE))
+            return NULL;
+    }
+    return exit;
+}
+
+// Whether loads may come three rounds early and stores three rounds late: no other access of the loop meets their
+// cells, but for the store of the cell that a round has loaded.
+static bool stands_alone(const walker *w, const ir_inst *access, const ir_inst *loop)
+{
+    const tw_object *objects = w->r.old->objects.items, *own = &objects[access->args[0]->imm];
+    IR_WALK(other, loop->body) {
+        if (other == access || !ir_is(other, IR_READS | IR_WRITES) ||
+            !(ir_is(other, IR_WRITES) || ir_is(access, IR_WRITES)))
+            continue;
+        const ir_inst *load = access->op == IR_LOAD ? access : other, *store = access->op == IR_LOAD ? other : access;
+        bool updates = load->op == IR_LOAD && store->op == IR_STORE && load->id < store->id &&
+                       load->args[0] == store->args[0] && load->args[1] == store->args[1] &&
+                       load->access.offset == store->access.offset && load->access.scale == store->access.scale &&
+                       load->access.cell == store->access.cell;
+        if (!updates && ir_may_alias(own, &objects[other->args[0]->imm]))
+            return false;
+    }
+    return true;
+}
+
+static bool find_runs(walker *w, const ir_inst *loop, const ir_inst *exit)
+{
+    bool any = false;
+    for (const ir_inst *inst = exit; inst; inst = inst->next) {
+        if (tw_loops_walks(w->variances, inst) && inst->access.scale == sizeof(uint32_t) &&
+            stands_alone(w, inst, loop)) {
+            w->runs[inst->id] = TW_NEW(w->r.arena, run);
+            any = true;
+        }
+    }
+    return any;
+}
+
+static ir_inst *copy_access(walker *w, const ir_inst *old, run *cells)
+{
+    ir_builder *b = &w->r.b;
+    bool loads = old->op == IR_LOAD;
+    if (w->round == 0)
+        cells->index = tw_ir_mapped(&w->r, old->args[1]);
+    if (!loads)
+        cells->values[w->round] = tw_ir_mapped(&w->r, old->args[2]);
+    ir_access access = old->access;
+    for (int i = 0; w->round == (loads ? 0 : TW_GANG_BLOCK_CELLS - 1) && i < TW_GANG_BLOCK_CELLS; i++) {
+        if (loads)
+            cells->values[i] = tw_ir_load(b, access, tw_ir_mapped(&w->r, old->args[0]), cells->index);
+        else
+            tw_ir_store(b, access, tw_ir_mapped(&w->r, old->args[0]), cells->index, cells->values[i]);
+        access.offset += (int32_t)access.scale;
+    }
+    return loads ? cells->values[w->round] : NULL;
+}
+
+// Runs rounds by fours while that many are left.
+static void copy_by_fours(walker *w, const ir_inst *loop, const ir_inst *exit)
+{
+    ir_builder *b = &w->r.b;
+    const ir_inst *test = exit->args[0];
+    ir_inst *fours = tw_ir_open(b, IR_LOOP, 1);
+    ir_inst *bound = tw_ir_mapped(&w->r, test->args[0]), *counter = tw_ir_copy(&w->r, test->args[1]);
+    ir_inst *too_few = tw_ir_binary_int(b, IR_ULT, tw_ir_binary(b, IR_SUB, bound, counter), TW_GANG_BLOCK_CELLS);
+    tw_ir_break_if(b, tw_ir_binary(b, IR_OR, tw_ir_binary(b, test->op, bound, counter), too_few), fours);
+    w->exit = exit;
+    for (w->round = 0; w->round < TW_GANG_BLOCK_CELLS; w->round++)
+        tw_ir_rewrite_region(&w->r, loop->body);
+    w->round = -1;
+    tw_ir_close(b);
+    w->changed = true;
+}
+
+static bool is_in_whole_gang(const ir_inst *inst)
+{
+    while (inst && inst->op != IR_GANG)
+        inst = inst->region->owner;
+    return inst && !tw_gang_shape_of(inst).compact;
+}
+
+static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
+{
+    walker *w = (walker *)r;
+    if (w->round >= 0 && (old == w->exit || w->runs[old->id]))
+        return old == w->exit ? NULL : copy_access(w, old, w->runs[old->id]);
+    const ir_inst *exit = old->op == IR_LOOP && is_in_whole_gang(old) ? find_exit(old) : NULL;
+    if (exit && find_runs(w, old, exit))
+        copy_by_fours(w, old, exit);
+    return tw_ir_copy(r, old);
+}
+
+ir_function *tw_loops_join_walks(const tw_pipeline *p)
+{
+    const ir_function *old = p->function;
+    walker w = {.round = -1};
+    tw_ir_rewrite_begin(&w.r, p->context, old, IR_FOLD_ALL, visit);
+    w.variances = tw_variance_analyse(w.r.arena, old, NULL);
+    w.runs = TW_NEW_ARRAY(w.r.arena, run *, old->inst_count);
+    tw_ir_rewrite_region(&w.r, &old->body);
+    ir_function *result = tw_ir_rewrite_end(&w.r);
+    if (w.changed)
+        return result;
+    tw_ir_function_free(result);
+    return NULL;
+}
