@@ -6,11 +6,12 @@
 #define TW_KERNEL_H
 
 #include <stdint.h>
+
+#ifdef __TWILL__
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef __TWILL__
 
 #define TW_KERNEL __twill_kernel
 #define TW_GROUP __twill_group

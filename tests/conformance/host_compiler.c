@@ -38,6 +38,14 @@ static const char *driver_for(tw_arena *arena, const tw_case *c, const tw_signat
     return text.data;
 }
 
+static bool succeeds(const char *const *words)
+{
+    pid_t child;
+    int status;
+    cr_assert_eq(posix_spawn(&child, words[0], NULL, NULL, (char **)words, environ), 0);
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
 static void run_compiler(tw_arena *arena, const char *input, const char *output, const char *const *options)
 {
     static const char *const fixed[] = {HOST_CC,
@@ -58,10 +66,7 @@ static void run_compiler(tw_arena *arena, const char *input, const char *output,
     const char *const last[] = {input, "-o", output, "-lm", NULL};
     for (size_t i = 0; i < TW_COUNT(last); i++)
         TW_PUSH(arena, words, last[i]);
-    pid_t child;
-    int status;
-    cr_assert_eq(posix_spawn(&child, HOST_CC, NULL, NULL, (char **)words.items, environ), 0);
-    cr_assert(waitpid(child, &status, 0) == child && status == 0, "%s could not compile %s", HOST_CC, input);
+    cr_assert(succeeds(words.items), "%s could not compile %s", HOST_CC, input);
 }
 
 static entry_point *build(builder *b, const char *driver, const char *const *options)
@@ -123,4 +128,11 @@ Test(host_compiler, agrees_with_every_digest)
     cr_expect_eq(tw_scope_run(context->arena, check_cases, folder), TW_OK, "%s", tw_last_error()->message);
     tw_context_free(context);
     rmdir(folder);
+}
+
+Test(host_compiler, checks_a_kernel_whose_names_the_c_library_also_has)
+{
+    static const char headers[] = "-I" HOST_HEADERS "/../../../include";
+    static const char kernel[] = HOST_HEADERS "/../cases/arguments/vendors_words_as_names.c";
+    cr_expect(succeeds((const char *[]){HOST_CC, "-std=c11", "-fsyntax-only", "-w", headers, kernel, NULL}));
 }
