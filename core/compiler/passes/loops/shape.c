@@ -44,7 +44,8 @@ static uint32_t cost_of(const ir_inst *inst)
 {
     switch (inst->op) {
     case IR_GET:
-    case IR_SET: return 0;
+    case IR_SET:
+    case IR_BREAK: return 0;
     case IR_MATH: return LOOPS_MATH_SIZE;
     case IR_CHECK: return 3;
     default: return ir_is_wide(inst->type) ? 2 : 1;
