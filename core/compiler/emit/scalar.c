@@ -85,6 +85,18 @@ static bool is_inverse_of_root(const ir_inst *inst)
            inst->args[1]->op == IR_SQRT;
 }
 
+static bool is_one_of_several_roots(const ir_inst *inst)
+{
+    if (inst->op != IR_SQRT || inst->type != IR_F32)
+        return false;
+    const ir_inst *before = inst->prev, *after = inst->next;
+    while (before && before->op != IR_SQRT)
+        before = before->prev;
+    while (after && after->op != IR_SQRT)
+        after = after->next;
+    return before || after;
+}
+
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands)
 {
     const char *const *x = operands;
@@ -96,6 +108,8 @@ const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const
                                inst->op == IR_LT ? "<" : "<=", signed_type(from), x[1]);
     if (is_inverse_of_root(inst) && tw_prelude_has(p->prelude, "tw_inverse_of_root_f32"))
         return call(p, "inverse_of_root", "f32", 1, &x[1]);
+    if (is_one_of_several_roots(inst) && tw_prelude_has(p->prelude, "tw_overlapping_sqrt_f32"))
+        return call(p, "overlapping_sqrt", "f32", 1, x);
     switch (inst->op) {
     case IR_NEG: return tw_arena_format(p->arena, "-%s", x[0]);
     case IR_NOT: return tw_arena_format(p->arena, "%c%s", from == IR_BOOL ? '!' : '~', x[0]);

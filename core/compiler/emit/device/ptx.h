@@ -28,10 +28,10 @@ TW_DEFINE_PTX_CONVERSION(tw_ftou_i32_f32, "u32")
 // The compiler's exact square root and division each branch to a slow path, which keeps it from overlapping one with
 // anything else. These take the same steps from the hardware's estimate, and scale and select for the rare operands.
 #if TW_FAST_MATH
-#define tw_sqrt_f32(x) sqrt(x)
+#define tw_overlapping_sqrt_f32 tw_sqrt_f32
 #define tw_inverse_of_root_f32(root) (1.0f / (root))
 #else
-TW_FUNCTION f32 tw_sqrt_f32(f32 x)
+TW_FUNCTION f32 tw_overlapping_sqrt_f32(f32 x)
 {
     bool is_tiny = x < 0x1p-100f;
     f32 inverse, scaled = is_tiny ? x * 0x1p64f : x;

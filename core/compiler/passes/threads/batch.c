@@ -172,7 +172,7 @@ static void start_round(batcher *t, const ir_inst *loop, ir_inst **goes_on, ir_i
             continue;
         if (is_test(inst))
             is_safe = and_passes(t, is_safe, inst);
-        else if (t->timings[inst->id] != LATE && inst->op == IR_LOAD)
+        else if (loads && t->timings[inst->id] != LATE && inst->op == IR_LOAD)
             *loads++ = t->r.map[inst->id] = load_if(t, inst, is_safe);
         else if (t->timings[inst->id] != LATE && inst->op != IR_GET)
             tw_ir_rewrite_inst(&t->r, inst);

@@ -104,10 +104,11 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     if (hints.narrow && !along)
         width = 2, gang = (gang_choice){1, 1, false};
     width = threads_least(width, threads);
+    uint32_t height = threads >> __builtin_ctz(width);
     threads_plan plan = {
         .splits[2] = {1, 1, false}, .along = along, .threads = threads, .has_long_items = profile->has_loop};
     plan.splits[along] = (threads_split){width, gang.columns, gang.adjacent};
-    plan.splits[!along] = (threads_split){threads / width, gang.rows, true};
+    plan.splits[!along] = (threads_split){height, gang.rows, true};
     return plan;
 }
 

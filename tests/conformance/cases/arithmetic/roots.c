@@ -1,7 +1,7 @@
 // A square root, and one over it, are rounded as IEEE 754 says. In double, rounding twice gives that same result.
 // run: sample --grid 4099 step=1047803 one=1 wrong=zeros:1 --print wrong
 // expect: 0
-// run: edges --grid 8 x=[0,-0.0,inf,-inf,-1e-45,1e-45,3.4028235e38,nan] inverse=zeros:8 --print x --print inverse
+// run: edges --grid 8 one=1 x=[0,-0.0,inf,-inf,-1e-45,1e-45,3.4028235e38,nan] inverse=zeros:8 --print x --print inverse
 // expect: 0 -0 inf nan nan 3.743392e-23 1.8446743e19 nan
 // expect: inf -inf 0 nan nan 2.6713738e22 5.4210115e-20 nan
 #include <math.h>
@@ -24,9 +24,10 @@ TW_KERNEL void sample(uint32_t step, double one, int *wrong)
         tw_atomic_add(wrong, 1);
 }
 
-TW_KERNEL void edges(float *x, float *inverse)
+// Two roots, since a GPU takes several in another way than one.
+TW_KERNEL void edges(float one, float *x, float *inverse)
 {
     int64_t i = tw_global_id(0);
+    inverse[i] = 1 / sqrtf(one * x[i]);
     x[i] = sqrtf(x[i]);
-    inverse[i] = 1 / x[i];
 }
