@@ -17,9 +17,9 @@ typedef struct {
 
 typedef struct {
     FILE *out;
-    const tw_plan_info *plan;
     const char *format;
     const uint64_t *values, *end;
+    const record *strings, *strings_end; // those not printed yet
 } formatter;
 
 static uint64_t next_value(formatter *f)
@@ -49,16 +49,26 @@ static int read_length(formatter *f)
     return count == 0 ? 32 : *modifier != 'h' ? 64 : count == 1 ? 16 : 8;
 }
 
-// The characters at a value of %s, up to the end of their table at most.
-static const char *string_at(const tw_plan_info *plan, uint64_t value, int *precision)
+static char character_at(const formatter *f, size_t index)
 {
-    size_t index = value >> 32, offset = (uint32_t)value;
-    const tw_object *table = index < plan->object_count ? &plan->objects[index] : NULL;
-    if (!table || !table->data || offset > table->size)
-        return "(null)";
-    if (*precision < 0 || (size_t)*precision > table->size - offset)
-        *precision = (int)(table->size - offset);
-    return (const char *)table->data + offset;
+    size_t piece = index / sizeof(uint64_t);
+    if (piece >= (size_t)(f->strings_end - f->strings))
+        return 0;
+    return (char)(f->strings[piece].words[TW_ABI_PRINT_HEADER_WORDS] >> index % sizeof(uint64_t) * 8);
+}
+
+// The kernel has applied the precision. A negative width pads on the right.
+static void print_string(formatter *f, int width)
+{
+    int length = 0;
+    while (character_at(f, (size_t)length))
+        length++;
+    fprintf(f->out, "%*s", width > length ? width - length : 0, "");
+    for (int i = 0; i < length; i++)
+        fputc(character_at(f, (size_t)i), f->out);
+    fprintf(f->out, "%*s", -width > length ? -width - length : 0, "");
+    f->strings += (size_t)length / sizeof(uint64_t);
+    f->strings += f->strings < f->strings_end;
 }
 
 // The format handed to the C library is rebuilt from known characters, so the user's text never reaches it.
@@ -78,7 +88,7 @@ static void convert(formatter *f)
     if (!letter)
         return;
     f->format++;
-    uint64_t value = letter == '%' ? 0 : next_value(f);
+    uint64_t value = letter == '%' || letter == 's' ? 0 : next_value(f);
     snprintf(spec, sizeof spec, "%%%s*.*%s%c", flags, strchr("diouxX", letter) ? "ll" : "", letter);
     if (strchr("di", letter)) {
         fprintf(f->out, spec, width, precision, (long long)(value << unused_bits) >> unused_bits);
@@ -89,8 +99,7 @@ static void convert(formatter *f)
         memcpy(&real, &value, sizeof real);
         fprintf(f->out, spec, width, precision, real);
     } else if (letter == 's') {
-        const char *string = string_at(f->plan, value, &precision);
-        fprintf(f->out, spec, width, precision, string);
+        print_string(f, strchr(flags, '-') ? -abs(width) : width);
     } else if (letter == 'c') {
         fprintf(f->out, spec, width, -1, (int)(unsigned char)value);
     } else if (letter == 'p') {
@@ -100,11 +109,25 @@ static void convert(formatter *f)
     }
 }
 
-static void format_record(FILE *out, const record *record)
+static const char *format_of(const record *record)
 {
-    const uint64_t *values = record->words + TW_ABI_PRINT_HEADER_WORDS;
-    const tw_site *site = &record->plan->sites[record->words[2] >> 32];
-    formatter f = {out, record->plan, site->text, values, values + (uint32_t)record->words[2]};
+    return record->plan->sites[record->words[2] >> 32].text;
+}
+
+static bool is_piece_of_string(const record *record)
+{
+    return !*format_of(record) && (uint32_t)record->words[2] == 1;
+}
+
+// Its strings are in the same item's records just before it, which go back to `first` at most.
+static void format_record(FILE *out, const record *first, const record *own)
+{
+    const record *strings = own;
+    while (strings > first && is_piece_of_string(strings - 1) && strings[-1].launch == own->launch &&
+           strings[-1].words[1] == own->words[1])
+        strings--;
+    const uint64_t *values = own->words + TW_ABI_PRINT_HEADER_WORDS;
+    formatter f = {out, format_of(own), values, values + (uint32_t)own->words[2], strings, own};
     while (*f.format) {
         char c = *f.format++;
         if (c == '%')
@@ -156,7 +179,8 @@ static bool format_records(FILE *out, const record *records, size_t count)
     fegetenv(&callers_mode);
     fesetenv(FE_DFL_ENV);
     for (size_t i = 0; i < count; i++)
-        format_record(out, &records[i]);
+        if (!is_piece_of_string(&records[i]))
+            format_record(out, records, &records[i]);
     fesetenv(&callers_mode);
     uselocale(callers_locale);
     freelocale(plain);

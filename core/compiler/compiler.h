@@ -129,7 +129,8 @@ typedef struct {
     tw_location where;
     // BOUNDS: the name of what is indexed, or NULL to name the object in the fault record. ASSERT: the condition.
     // PRINT: the format, already checked against its values. Those are sign- or zero-extended integers (a `*` too),
-    // the bits of doubles, and for %s an object's index << 32 | an offset in its data.
+    // the bits of doubles. A %s has none: its characters and a zero come first, eight to a value, low byte first, each
+    // value in a record of its own at a site whose format is empty.
     const char *text;
 } tw_site;
 

@@ -92,7 +92,6 @@ Test(front_refusals, built_ins_check_their_arguments)
     expect_parse_refusal(IN_KERNEL("printf(@\"%*.*f\", n, n);"), "no argument for '%*.*f'");
     expect_parse_refusal(IN_KERNEL("printf(@\"%n\", &n);"), "'%n' is not a format");
     expect_parse_refusal(IN_KERNEL("printf(@\"50%\");"), "is not a format");
-    expect_lower_refusal(IN_KERNEL("char s[2] = {n}; printf(\"%s\", @s);"), 0, "print the characters of 's'");
 }
 
 Test(front_refusals, mistakes_in_plain_c)

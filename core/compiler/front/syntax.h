@@ -136,6 +136,9 @@ typedef struct {
     bool needs_group;
 } c_builtin;
 
+// printf's argument for %s is an EXPR_CONVERT whose `imm` is the most characters to read; or this, for `%.*s`.
+#define SYNTAX_PRECISION_GIVEN UINT32_MAX
+
 struct c_expr {
     c_expr_kind kind;
     bool is_lvalue;

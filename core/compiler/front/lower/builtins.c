@@ -95,35 +95,57 @@ static ir_inst *lower_effect(lowerer *l, const c_expr *call, const c_value *valu
 
 // ---- printf and assert ----
 
-// The host prints a string from its own copy of the table.
-static ir_inst *string_word(lowerer *l, const c_pointer *p)
+static void print_word(lowerer *l, uint32_t site, ir_inst *word)
 {
-    const tw_object *object = known_object(l, p->parts[PART_OBJECT]);
-    if (object && object->space != TW_SPACE_TABLE)
-        REFUSE(l, "'%%s' can print only string literals and const tables; print the characters of '%s' with '%%c'",
-               object->name);
-    c_place *first = tw_place_through(l, p, p->element);
-    tw_place_reach(l, first, false);
-    tw_lower_check(l, TW_SITE_ASSERT, "'%s' prints only string literals and const tables",
-                   tw_ir_unary(l->b, IR_NOT, first->writable), NULL, NULL, NULL);
-    // The address of a table is its index << 32, plus a constant.
-    int64_t origin = (int64_t)(tw_ir_object_address(1) - ((uint64_t)1 << 32));
-    return op_const(l, IR_SUB, tw_pointer_address(l, p), origin);
+    tw_ir_op(l->b, IR_PRINT, IR_VOID, site, 1, &word);
+}
+
+// Sends at most `limit` characters, and then a zero, as TW_SITE_PRINT describes.
+static void send_string(lowerer *l, const c_pointer *p, ir_inst *limit)
+{
+    uint32_t site = tw_lower_site(l, TW_SITE_PRINT, ""), unsent = tw_ir_variable(l->b, IR_I64);
+    tw_ir_set(l->b, unsent, long_const(l, 0));
+    c_counter counter = tw_lower_open_count(l, limit);
+    c_place *place = tw_place_through(l, tw_pointer_add(l, p, counter.index), tw_type_basic(TYPE_UCHAR));
+    ir_inst *character = tw_ir_resize(l->b, IR_I64, tw_place_read(l, place).number);
+    tw_ir_break_if(l->b, op_const(l, IR_EQ, character, 0), counter.index->region->owner);
+
+    ir_inst *bit = op_const(l, IR_AND, op_const(l, IR_MUL, counter.index, 8), 63);
+    ir_inst *word = tw_lower_op(l, IR_OR, tw_ir_get(l->b, unsent), tw_lower_op(l, IR_SHL, character, bit));
+    tw_ir_set(l->b, unsent, word);
+    tw_ir_open_if(l->b, op_const(l, IR_EQ, bit, 56));
+    print_word(l, site, word);
+    tw_ir_set(l->b, unsent, long_const(l, 0));
+    tw_ir_close(l->b);
+    tw_lower_close_count(l, counter);
+    print_word(l, site, tw_ir_get(l->b, unsent));
+}
+
+// `before` is the value of the argument before the string.
+static ir_inst *string_limit(lowerer *l, const c_expr *string, c_value before)
+{
+    if (string->imm != SYNTAX_PRECISION_GIVEN)
+        return long_const(l, string->imm);
+    return op_const(l, IR_UMIN, before.number, INT32_MAX); // a negative precision is none
 }
 
 static ir_inst *lower_printf(lowerer *l, const c_expr *call)
 {
+    c_value *values = TW_NEW_ARRAY(l->scratch, c_value, call->count);
+    for (uint32_t i = 1; i < call->count; i++)
+        values[i] = tw_lower_value(l, call->operands[i]);
+
     ir_inst **words = TW_NEW_ARRAY(l->scratch, ir_inst *, call->count);
     uint32_t count = 0;
     for (uint32_t i = 1; i < call->count; i++) {
         const c_expr *argument = call->operands[i];
-        c_value value = tw_lower_value(l, argument);
         tw_lower_locate(l, argument->where);
         if (argument->type->kind == TYPE_POINTER)
-            words[count++] = string_word(l, value.pointer);
+            send_string(l, values[i].pointer, string_limit(l, argument, values[i - 1]));
+        else if (is_floating(argument->type))
+            words[count++] = tw_ir_convert(l->b, IR_BITCAST, IR_I64, values[i].number);
         else if (argument->type->kind != TYPE_VOID)
-            words[count++] =
-                is_floating(argument->type) ? tw_ir_convert(l->b, IR_BITCAST, IR_I64, value.number) : value.number;
+            words[count++] = values[i].number;
     }
     tw_lower_locate(l, call->where);
     uint32_t site = tw_lower_site(l, TW_SITE_PRINT, string_text(call->operands[0]));

@@ -42,14 +42,25 @@ static bool is_text(const c_type *type)
     return is_pointer(type) && type->base->kind >= TYPE_CHAR && type->base->kind <= TYPE_UCHAR;
 }
 
-static void skip_amount(checker *c)
+// Returns a width or a precision, or SYNTAX_PRECISION_GIVEN if an argument gives it.
+static uint32_t read_amount(checker *c)
 {
     if (*c->cursor == '*') {
         c->cursor++;
         take_integer(c, TYPE_INT);
-    } else {
-        c->cursor += strspn(c->cursor, "0123456789");
+        return SYNTAX_PRECISION_GIVEN;
     }
+    int64_t amount = 0;
+    for (; *c->cursor >= '0' && *c->cursor <= '9'; c->cursor++)
+        amount = amount < INT32_MAX / 10 ? amount * 10 + (*c->cursor - '0') : INT32_MAX;
+    return (uint32_t)amount;
+}
+
+static void take_string(checker *c, uint32_t precision)
+{
+    c_expr **argument = next_argument(c, is_text, "a string");
+    *argument = tw_expr_new(c->p, EXPR_CONVERT, (*argument)->type, (*argument)->where, 1, argument);
+    (*argument)->imm = precision;
 }
 
 // The signed type that a length modifier names.
@@ -73,10 +84,11 @@ static c_type_kind skip_length(checker *c)
 static void check_conversion(checker *c)
 {
     c->cursor += 1 + strspn(c->cursor + 1, "-+ #0");
-    skip_amount(c);
+    read_amount(c);
+    uint32_t precision = INT32_MAX;
     if (*c->cursor == '.') {
         c->cursor++;
-        skip_amount(c);
+        precision = read_amount(c);
     }
     c_type_kind length = skip_length(c);
     char letter = *c->cursor ? *c->cursor++ : '?';
@@ -86,7 +98,7 @@ static void check_conversion(checker *c)
         c_expr **argument = next_argument(c, is_floating, "a float or double");
         *argument = tw_expr_convert(c->p, *argument, tw_type_basic(TYPE_DOUBLE));
     } else if (letter == 's' && length == TYPE_INT) {
-        next_argument(c, is_text, "a string");
+        take_string(c, precision);
     } else if (letter == 'p' && length == TYPE_INT) {
         c_expr **argument = next_argument(c, is_pointer, "a pointer");
         *argument = tw_expr_convert(c->p, *argument, tw_type_basic(TYPE_LONG));
