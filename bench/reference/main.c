@@ -77,7 +77,7 @@ typedef struct {
 static oclgrind open_oclgrind(void)
 {
     cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = NULL;
     char name[128] = "";
     require(!clGetPlatformIDs(1, &platform, NULL) &&
                 !clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL) &&

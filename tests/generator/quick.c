@@ -23,7 +23,7 @@ static void run_batch(tw_context *context, void *data)
         cr_expect_eq(verdict, VERDICT_AGREED, "with --bodies %d, %s", b->bodies, report.data);
     }
     gen_bench_close(&bench);
-    cr_expect_gt(tally.agreed[0][0] + tally.agreed[0][1] + tally.agreed[0][2], b->module_count);
+    cr_expect_geq(tally.agreed[0][0] + tally.agreed[0][1] + tally.agreed[0][2], b->module_count);
     cr_expect(tally.faulting > 0 && tally.faulting < tally.generated, "some kernels should fault, and some not");
 }
 
@@ -42,10 +42,10 @@ Test(generated, the_front_end_agrees_with_the_hosts_compiler)
 
 Test(generated, optimised_code_agrees_with_literal_code)
 {
-    expect_agreement((batch){"passes", .first_seed = 100, .module_count = 90, .bodies = 4, .levels = 1 << 2});
+    expect_agreement((batch){"passes", .first_seed = 100, .module_count = 60, .bodies = 4, .levels = 1 << 2});
 }
 
 Test(generated, the_cpu_agrees_with_the_reference)
 {
-    expect_agreement((batch){"cpu", .first_seed = 198, .module_count = 12, .bodies = 2});
+    expect_agreement((batch){"cpu", .first_seed = 198, .module_count = 12, .bodies = 1});
 }

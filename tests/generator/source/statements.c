@@ -103,7 +103,7 @@ static void inner_block(gen_writer *w)
     gen_block(w, gen_between(w, 1, 4));
 }
 
-static void target_block(gen_writer *w, int kind, int label)
+static void target_block(gen_writer *w, gen_jump kind, int label)
 {
     TW_PUSH(w->arena, w->targets, (gen_target){kind, label, w->divergent});
     inner_block(w);

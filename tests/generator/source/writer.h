@@ -43,8 +43,10 @@ typedef struct {
     size_t outlived_by;  // the number of places that are sure to last as long as that pointer
 } gen_place;
 
+typedef enum { JUMP_LOOP, JUMP_SWITCH, JUMP_LABEL } gen_jump;
+
 typedef struct {
-    enum { JUMP_LOOP, JUMP_SWITCH, JUMP_LABEL } kind;
+    gen_jump kind;
     int label;
     bool divergent; // items may leave for it separately
 } gen_target;
