@@ -43,7 +43,7 @@ void on_each_device(const char *backend, void (*body)(device *))
         if (unfit && ++unfit_count == count)
             cr_skip_test("%s", unfit);
         if (unfit)
-            cr_log_warn("skipped %s:%d: %s", backend, i, unfit);
+            fprintf(stderr, "skipped %s:%d: %s\n", backend, i, unfit); // a warning would fail the whole program
     }
 }
 

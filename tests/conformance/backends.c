@@ -4,6 +4,7 @@
 
 #include <criterion/criterion.h>
 #include <criterion/parameterized.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MAX_TOPICS = 64 };
@@ -86,8 +87,8 @@ static void check_topic(const char *backend, const topic *t)
     if (!a.counts[TW_VERDICT_PASSED] && !a.counts[TW_VERDICT_FAILED])
         cr_skip_test("%s", a.skip_reason);
     if (a.counts[TW_VERDICT_SKIPPED])
-        cr_log_warn("%s on %s: %zu runs were skipped: %s", t->name, backend, a.counts[TW_VERDICT_SKIPPED],
-                    a.skip_reason);
+        fprintf(stderr, "%s on %s: %zu runs were skipped: %s\n", t->name, backend, a.counts[TW_VERDICT_SKIPPED],
+                a.skip_reason);
 }
 
 #define TEST_BACKEND(backend) \
