@@ -4,6 +4,8 @@
 // and a file is used from memory, so nothing can be swapped in between. Files appear by rename, so they appear whole.
 #include "cache.h"
 
+#include "support/file.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -194,17 +196,6 @@ static void prune(DIR *folder, uint64_t limit)
 
 // ---- Storing ----
 
-static bool write_all(int file, const void *data, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(file, (const char *)data + done, size - done);
-        if (count < 0 && errno != EINTR)
-            return false;
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return true;
-}
-
 static void write_entry(int folder, tw_hash key, const tw_blob *entry)
 {
     static atomic_uint drafts;
@@ -213,9 +204,13 @@ static void write_entry(int folder, tw_hash key, const tw_blob *entry)
     snprintf(draft, sizeof draft, "%s.%d.%u", name, (int)getpid(), drafts++);
     int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     tw_hash checksum = tw_hash_bytes(key, entry->data, entry->size);
-    bool written =
-        file >= 0 && write_all(file, &checksum, sizeof checksum) && write_all(file, entry->data, entry->size);
-    if (!written || renameat(folder, draft, folder, name) != 0) {
+    int error = file < 0 ? errno : tw_file_write(file, 0, &checksum, sizeof checksum);
+    if (!error)
+        error = tw_file_write(file, sizeof checksum, entry->data, entry->size);
+    if (!error && renameat(folder, draft, folder, name) != 0)
+        error = errno;
+    if (error) {
+        errno = error;
         tw_log("cannot write the cache entry %s: %m", name);
         if (file >= 0)
             unlinkat(folder, draft, 0);

@@ -1,6 +1,8 @@
 // Files and child processes.
 #include "backends/cpu/system.h"
 
+#include "support/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -13,24 +15,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Leaves the file's position at its start.
-static int write_all(int file, const char *data, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(file, data + done, size - done, (off_t)done);
-        if (written < 0 && errno != EINTR)
-            return errno;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return 0;
-}
+#define DEFAULT_PATH "/usr/bin:/bin"
 
 int tw_cpu_memory_file(const char *label, const void *data, size_t size)
 {
     int made = memfd_create(label, MFD_CLOEXEC);
     if (made < 0)
         return -1;
-    int error = write_all(made, data, size), file = -1;
+    int error = tw_file_write(made, 0, data, size), file = -1;
     if (!error && (file = fcntl(made, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
         error = errno;
     close(made);
@@ -66,7 +58,7 @@ int tw_cpu_write_library(char *path, const tw_blob *contents)
     int file = mkostemps(path, sizeof ".so" - 1, O_CLOEXEC);
     if (file < 0)
         return errno;
-    int error = write_all(file, contents->data, contents->size);
+    int error = tw_file_write(file, 0, contents->data, contents->size);
     close(file);
     if (error)
         unlink(path);
@@ -91,13 +83,27 @@ bool tw_cpu_find_program(const char *name, char path[PATH_MAX])
     if (strchr(name, '/'))
         return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path);
     const char *folders = secure_getenv("PATH");
-    for (folders = folders ? folders : "/usr/bin:/bin"; *folders;) {
+    for (folders = folders ? folders : DEFAULT_PATH; *folders;) {
         int length = (int)strcspn(folders, ":");
         if (length && snprintf(path, PATH_MAX, "%.*s/%s", length, folders, name) < PATH_MAX && is_program(path))
             return true;
         folders += length + (folders[length] == ':');
     }
     return false;
+}
+
+// A copy of the list `environ`, or NULL. It has a PATH even if the program has none, since gcc needs one to find ld.
+static char **child_environment(void)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **copy = calloc(count + 2, sizeof *copy);
+    if (copy && count > 0)
+        memcpy(copy, environ, count * sizeof *copy);
+    if (copy && !getenv("PATH"))
+        copy[count] = "PATH=" DEFAULT_PATH;
+    return copy;
 }
 
 // The child starts with every signal as it is by default: with SIGCHLD ignored, it could not wait for its own children.
@@ -113,7 +119,10 @@ static int spawn(const char *const *arguments, const posix_spawn_file_actions_t 
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    error = posix_spawn(child, arguments[0], actions, &attributes, (char *const *)arguments, environ);
+    char **environment = child_environment();
+    error = environment ? posix_spawn(child, arguments[0], actions, &attributes, (char *const *)arguments, environment)
+                        : ENOMEM;
+    free(environment);
     posix_spawnattr_destroy(&attributes);
     return error;
 }

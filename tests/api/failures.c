@@ -7,7 +7,9 @@
 #include "resource.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 extern const tw_bundle shipped_bundle;
 
@@ -181,4 +183,30 @@ static void break_the_compiler(device *d)
 Test(failures, of_the_c_compiler_name_their_cause)
 {
     on_each_device("cpu", break_the_compiler);
+}
+
+static void compile_in_a_bare_process(device *d)
+{
+    tw_program *program = load(d->accel, "basics.c", TW_OPTIONS("-O0"));
+    tw_kernel *add = tw_program_kernel(program, "add");
+    tw_buffer *values = counting(d->accel, 2);
+    setenv("TWILL_CACHE", scratch_path("empty"), true);
+    struct rlimit limit;
+    cr_assert_eq(getrlimit(RLIMIT_FSIZE, &limit), 0);
+    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, limit.rlim_max}), 0);
+    tw_status limited = tw_launch(d->q, add, TW_GRID(2), 1, values);
+    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &limit), 0);
+    FAILS(limited, TW_ERR_DRIVER, "File too large");
+
+    if (access("/usr/bin/cc", X_OK) == 0)
+        unsetenv("PATH");
+    OK(tw_launch(d->q, add, TW_GRID(2), 1, values));
+    HOLDS(d->q, values, 1, 2);
+    tw_release(values);
+    tw_release(program);
+}
+
+Test(failures, a_limit_on_file_size_is_an_error_but_an_unset_path_is_not)
+{
+    on_each_device("cpu", compile_in_a_bare_process);
 }

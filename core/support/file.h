@@ -1,0 +1,8 @@
+// Writing files from inside someone else's program.
+#pragma once
+
+#include <stddef.h>
+
+// Writes all the bytes at `offset`, and leaves the file's position alone. Returns 0 or an errno value: EFBIG past the
+// process's limit on file size, where a plain write would raise SIGXFSZ and so end the program.
+int tw_file_write(int file, size_t offset, const void *data, size_t size);
