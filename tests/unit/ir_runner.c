@@ -110,6 +110,7 @@ static uint64_t run_inst(runner *r, const ir_inst *inst)
     case IR_ADDRESS: return address_of(r, x[0]);
     case IR_GET: return r->variables[inst->imm];
     case IR_SET: r->variables[inst->imm] = x[0]; break;
+    case IR_SHOW: break;
     case IR_BLOCK:
     case IR_LOOP:
     case IR_IF: run_construct(r, inst); break;

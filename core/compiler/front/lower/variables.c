@@ -319,7 +319,7 @@ bool tw_lower_is_read_only(const lowerer *l, const c_variable *variable)
 c_home tw_lower_bind(lowerer *l, const c_variable *variable, c_value value)
 {
     const c_type *type = variable->type;
-    // Other numbers keep a variable, which has the user's name.
+    // Other numbers keep a variable, which gives them the user's name in printed IR.
     if (is_scalar(type) && !variable->addresses && tw_lower_is_read_only(l, variable) &&
         (type->kind == TYPE_POINTER || ir_is(value.number, IR_LEAF))) {
         show(l, variable->name, type, value);
