@@ -187,6 +187,7 @@ tw_status tw_kernel_geometry(tw_kernel *kernel, const tw_arg *args, size_t count
     if (!instance)
         return tw_failed();
     memcpy(geometry->group, instance->info->group, sizeof geometry->group);
+    geometry->plan = instance->info;
     geometry->shared_size = instance->info->shared_size;
     tw_drop(&instance->resource);
     return TW_OK;

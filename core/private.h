@@ -49,6 +49,7 @@ tw_element tw_layout_element(const tw_layout *layout);
 typedef struct {
     uint32_t group[3];
     size_t shared_size;
+    const tw_plan_info *plan; // for a kernel with no specialised parameter, it lasts as long as the program
 } tw_geometry;
 tw_status tw_kernel_geometry(tw_kernel *kernel, const tw_arg *args, size_t count, tw_geometry *geometry);
 

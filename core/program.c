@@ -154,7 +154,8 @@ tw_unit *tw_unit_embedded(const tw_unit *before, const char *path, const char *c
     }
     for (size_t i = 0; i < count; i++)
         files[i] = (tw_unit_file){tw_embedded_files[i].path, tw_embedded_files[i].text, tw_embedded_files[i].size};
-    tw_unit *unit = tw_unit_after(before, (tw_unit_input){.name = path, .files = files, .file_count = count}, options);
+    tw_unit *unit = tw_unit_after(
+        before, (tw_unit_input){.name = path, .files = files, .file_count = count, .proves_once = true}, options);
     free(files);
     return unit;
 }

@@ -54,9 +54,9 @@ struct tw_program {
     tw_resource resource;
     tw_accel *accel;
     tw_unit *unit;
-    tw_program *next; // of the accelerator's own programs, or of a program's sequels
+    tw_program *next;    // of the accelerator's own programs, or of a program's sequels
     tw_program *sequels; // under the accelerator's programs_lock
-    tw_hash identity; // by which bundles know it; zero unless it is the library's own or from a bundle
+    tw_hash identity;    // by which bundles know it; zero unless it is the library's own or from a bundle
     bool from_bundle;
     size_t kernel_count;
     tw_kernel kernels[];

@@ -86,6 +86,7 @@ tw_status(tw_run_lengths)(tw_stream *stream, tw_view out, tw_view lengths, tw_vi
     tw_want_integers(&call, o.out, o.keys.count);
     tw_recipe recipe;
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("by_key.c"));
-    run_task(&call, &recipe, "TW_MEASURE_RUNS", tw_use_operator(&call, &recipe, TW_SUM, NULL, o.out, o.out).identity, &o);
+    run_task(&call, &recipe, "TW_MEASURE_RUNS", tw_use_operator(&call, &recipe, TW_SUM, NULL, o.out, o.out).identity,
+             &o);
     return tw_call_end(&call);
 }

@@ -130,6 +130,7 @@ static inline tw_arg tw_arg_row(tw_row row)
     return tw_arg_view(row.view);
 }
 
-#define TW_CALL_ARG(x) _Generic((x), tw_row: tw_arg_row, tw_arg: tw_arg_same, uint64_t: tw_arg_uint, default: tw_arg_int)(x)
+#define TW_CALL_ARG(x) \
+    _Generic((x), tw_row : tw_arg_row, tw_arg : tw_arg_same, uint64_t : tw_arg_uint, default : tw_arg_int)(x)
 // An array of rows, integers and tw_args, and its length.
 #define TW_CALL_ARGS(...) (tw_arg[]){TW_EACH(TW_CALL_ARG, __VA_ARGS__)}, TW_HOW_MANY(__VA_ARGS__)

@@ -55,8 +55,9 @@ static bool divide_integers(tw_integer_bins *rule, tw_element type, int64_t bins
     wide least = type.kind == TW_ELEMENT_INT ? -values / 2 : 0;
     wide first = low > least ? low : least, end = high < least + values ? high : least + values;
     unsigned_wide width = (unsigned_wide)(high - low), rest = (unsigned_wide)bins % width << 64;
-    *rule = (tw_integer_bins){(uint64_t)first, (uint64_t)(end - 1 - first), (uint64_t)(first - low),
-                              (uint64_t)((unsigned_wide)bins / width), (uint64_t)(rest / width), 0};
+    *rule = (tw_integer_bins){(uint64_t)first,          (uint64_t)(end - 1 - first),
+                              (uint64_t)(first - low),  (uint64_t)((unsigned_wide)bins / width),
+                              (uint64_t)(rest / width), 0};
     // Rounded up, a fraction with twice as many places as the width has gives every quotient exactly.
     rest %= width;
     if (width <= (unsigned_wide)1 << 32)
@@ -69,7 +70,8 @@ static bool divide_integers(tw_integer_bins *rule, tw_element type, int64_t bins
 static void count_integers(tw_call *call, tw_recipe *recipe, tw_row counts, tw_row samples, double low, double high)
 {
     if (!is_whole(low) || !is_whole(high) || (wide)high - (wide)low > (wide)1 << 64)
-        tw_call_refuse(call, "for integers, 'low' and 'high' must be whole, fit 64 bits, and lie within 2^64 of each other");
+        tw_call_refuse(call,
+                       "for integers, 'low' and 'high' must be whole, fit 64 bits, and lie within 2^64 of each other");
     if (!tw_call_ok(call))
         return;
     tw_integer_bins rule;
@@ -83,14 +85,16 @@ tw_status(tw_histogram)(tw_stream *stream, tw_view counts_view, tw_view samples_
 {
     tw_call call;
     tw_call_begin(&call, stream, __func__);
-    tw_row samples = tw_call_input(&call, samples_view, "'samples'"), counts = tw_call_output(&call, counts_view, "'counts'");
+    tw_row samples = tw_call_input(&call, samples_view, "'samples'"),
+           counts = tw_call_output(&call, counts_view, "'counts'");
     want_counts(&call, counts, samples);
     if (!isfinite(low) || !isfinite(high) || low >= high)
         tw_call_refuse(&call, "'low' and 'high' must be finite, and 'low' the lower");
     tw_recipe recipe;
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("histogram.c"));
     if (samples.view.element.kind == TW_ELEMENT_FLOAT)
-        count_samples(&call, &recipe, "TW_BY_REALS", counts, samples, TW_CALL_ARGS(tw_arg_double(low), tw_arg_double(high)));
+        count_samples(&call, &recipe, "TW_BY_REALS", counts, samples,
+                      TW_CALL_ARGS(tw_arg_double(low), tw_arg_double(high)));
     else
         count_integers(&call, &recipe, counts, samples, low, high);
     return tw_call_end(&call);
@@ -100,7 +104,8 @@ tw_status(tw_histogram_edges)(tw_stream *stream, tw_view counts_view, tw_view sa
 {
     tw_call call;
     tw_call_begin(&call, stream, __func__);
-    tw_row samples = tw_call_input(&call, samples_view, "'samples'"), edges = tw_call_input(&call, edges_view, "'edges'");
+    tw_row samples = tw_call_input(&call, samples_view, "'samples'"),
+           edges = tw_call_input(&call, edges_view, "'edges'");
     tw_row counts = tw_call_output(&call, counts_view, "'counts'");
     want_counts(&call, counts, samples);
     tw_want_same_type(&call, edges, samples);
@@ -108,6 +113,7 @@ tw_status(tw_histogram_edges)(tw_stream *stream, tw_view counts_view, tw_view sa
     tw_recipe recipe;
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("histogram.c"));
     uint64_t flip = tw_use_order(&call, &recipe, TW_ASCENDING, samples);
-    count_samples(&call, &recipe, "TW_BY_EDGES", counts, tw_row_as_words(samples), TW_CALL_ARGS(flip, tw_row_as_words(edges)));
+    count_samples(&call, &recipe, "TW_BY_EDGES", counts, tw_row_as_words(samples),
+                  TW_CALL_ARGS(flip, tw_row_as_words(edges)));
     return tw_call_end(&call);
 }

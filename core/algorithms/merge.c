@@ -25,7 +25,8 @@ static merger prepare(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_row ou
 // `width` is as in device/merge.c.
 static void merge_runs(tw_call *call, const merger *m, int64_t width, tw_pairs out, tw_pairs a, tw_pairs b)
 {
-    tw_call_launch(call, m->program, "tw_find_cuts", m->cuts.count, TW_CALL_ARGS(m->flip, width, m->cuts, a.keys, b.keys));
+    tw_call_launch(call, m->program, "tw_find_cuts", m->cuts.count,
+                   TW_CALL_ARGS(m->flip, width, m->cuts, a.keys, b.keys));
     tw_call_launch(call, m->program, "tw_merge", m->cuts.count,
                    TW_CALL_ARGS(m->flip, width, m->cuts, out.keys, out.values, a.keys, a.values, b.keys, b.values));
 }

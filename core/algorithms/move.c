@@ -17,7 +17,8 @@ static tw_status move(tw_stream *stream, const char *name, tw_view out_view, tw_
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("move.c"));
     tw_recipe_type(&recipe, "TW_IN", in.view.element);
     tw_recipe_type(&recipe, "TW_INDEX", indices.view.element);
-    tw_call_launch(&call, tw_call_program(&call, &recipe), name, indices.count, TW_CALL_ARGS(tw_row_as_words(out), in, indices));
+    tw_call_launch(&call, tw_call_program(&call, &recipe), name, indices.count,
+                   TW_CALL_ARGS(tw_row_as_words(out), in, indices));
     return tw_call_end(&call);
 }
 
@@ -35,7 +36,8 @@ static void want_value(tw_call *call, const char *name, tw_arg value, tw_element
 {
     uint64_t bits;
     if (tw_call_ok(call) && !tw_element_store(&value, element, &bits))
-        tw_call_refuse(call, "'%s' must fit %s, got %s", name, tw_element_phrase(element).text, tw_arg_phrase(&value).text);
+        tw_call_refuse(call, "'%s' must fit %s, got %s", name, tw_element_phrase(element).text,
+                       tw_arg_phrase(&value).text);
 }
 
 tw_status tw_sequence_args(tw_stream *stream, tw_view out_view, tw_arg first, tw_arg step)
@@ -43,7 +45,8 @@ tw_status tw_sequence_args(tw_stream *stream, tw_view out_view, tw_arg first, tw
     tw_call call;
     tw_call_begin(&call, stream, "tw_sequence");
     tw_row out = tw_call_output(&call, out_view, "'out'");
-    tw_element element = out.view.element, step_element = element.kind == TW_ELEMENT_FLOAT ? element : TW_ELEMENT(int64_t);
+    tw_element element = out.view.element,
+               step_element = element.kind == TW_ELEMENT_FLOAT ? element : TW_ELEMENT(int64_t);
     tw_want_scalars(&call, out);
     want_value(&call, "first", first, element);
     want_value(&call, "step", step, step_element);

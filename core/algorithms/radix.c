@@ -9,8 +9,8 @@ enum {
     MEETINGS_SIZE = 1 << 10,
     EMULATED_MEETINGS_SIZE = 8 << 10,
     COUNTING_TEAMS_PER_UNIT = 6,
-    LEAST_SERIAL_TILE = 1 << 14,
-    SERIAL_TILES_PER_UNIT = 4,
+    LEAST_SERIAL_TILE = 1 << 15,
+    SERIAL_TILES_PER_UNIT = 2,
     POST_STATES = 4,
 };
 
@@ -38,7 +38,7 @@ static void move_keys(tw_call *call, const sort *s, int pass, tw_row varying, tw
                    TW_CALL_ARGS(pass, s->flip, s->tile, varying, counts, to.keys, to.values, from.keys, from.values));
 }
 
-// Each pass counts, scans and moves.
+// Each pass counts and then moves.
 static void sort_in_steps(tw_call *call, const sort *s)
 {
     // The first pass finds the varying bits, and each kernel only reads or only writes a row. So the second half,
@@ -46,13 +46,14 @@ static void sort_in_steps(tw_call *call, const sort *s)
     enum { HALF = 2 * TW_VARYING_WORDS };
     tw_row words = tw_call_scratch(call, TW_ELEMENT(uint32_t), 2 * HALF);
     tw_row varying = tw_row_slice(words, 0, TW_VARYING_WORDS), unused = tw_row_slice(words, HALF, TW_VARYING_WORDS);
-    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * s->tiles);
+    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * (s->tiles + 1));
     tw_call_zero(call, words);
     for (int pass = 0; pass < s->passes; pass++) {
         tw_call_launch(call, s->program, "tw_count_digits", s->tiles,
                        TW_CALL_ARGS(pass, s->flip, s->tile, pass ? varying : unused, pass ? unused : varying, counts,
                                     s->sides[pass % 2].keys));
-        TW_STEP(call, tw_scan_exclusive(call->stream, counts.view, counts.view, TW_SUM));
+        if (call->in_teams)
+            tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->tiles, counts));
         move_keys(call, s, pass, varying, counts);
     }
 }
@@ -88,7 +89,7 @@ void tw_radix_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pai
     } else {
         recipe->path = TW_DEVICE_FILE("radix_serial.c");
         s.tile = tw_pieces(count, (int64_t)call->device->compute_units * SERIAL_TILES_PER_UNIT);
-        s.tile = tw_clamp(s.tile, LEAST_SERIAL_TILE, INT64_MAX);
+        s.tile = tw_clamp(s.tile, LEAST_SERIAL_TILE, UINT32_MAX);
     }
     s.tiles = tw_pieces(count, s.tile);
     tw_recipe_type(recipe, "TW_INDEX", s.index);

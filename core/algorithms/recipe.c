@@ -47,10 +47,11 @@ void tw_recipe_type_in(tw_recipe *recipe, const char *macro, const tw_helper *fu
     tw_recipe_text(recipe, macro, text);
 }
 
-tw_program *tw_call_program(tw_call *call, const tw_recipe *recipe)
+tw_program *tw_call_program(tw_call *call, tw_recipe *recipe)
 {
     if (!tw_call_ok(call))
         return NULL;
+    tw_recipe_text(recipe, "TW_ON_GPU", call->in_teams ? "1" : "0");
     tw_program *program = recipe->user ? tw_program_sequel(recipe->user, recipe->path, recipe->options)
                                        : tw_accel_program(call->stream->accel, recipe->path, recipe->options);
     call->status = program ? TW_OK : tw_failed();

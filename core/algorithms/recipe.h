@@ -23,5 +23,5 @@ void tw_recipe_type(tw_recipe *recipe, const char *macro, tw_element element);
 // The type of a function's parameter, counted from 1, or with 0 of its result.
 void tw_recipe_type_in(tw_recipe *recipe, const char *macro, const tw_helper *function, int position);
 
-// Borrowed. NULL if the call has failed.
-tw_program *tw_call_program(tw_call *call, const tw_recipe *recipe);
+// Also defines TW_ON_GPU. Borrowed; NULL if the call has failed.
+tw_program *tw_call_program(tw_call *call, tw_recipe *recipe);

@@ -4,26 +4,26 @@
 #include "tiles.h"
 
 enum {
-    BATCH_LENGTH = TW_BATCH * TW_LANES,
-    LEAST_STRETCH = 2 * BATCH_LENGTH,
-    MOST_GROUPS = 1024,
+    // Few groups spend less on joining their items' results, and many end closer together.
     ONE_GROUP_UP_TO = 16384,
+    FEW_GROUPS = 1024,
+    FEW_GROUPS_UP_TO = 1 << 25,
+    MANY_GROUPS = 4096,
     // The average lengths from which a segment gets a row of items, and a whole team.
-    ROW_SEGMENT = 32,
-    TEAM_SEGMENT = 2048,
+    ROW_SEGMENT = 64,
+    TEAM_SEGMENT = 4096,
 };
 
 // How device/rows.h shares out some elements.
 typedef struct {
-    int64_t stretch, groups;
+    int64_t batches, groups;
 } sharing;
 
 static sharing share_out(int64_t count)
 {
-    int64_t groups = count <= ONE_GROUP_UP_TO ? 1 : MOST_GROUPS;
-    int64_t stretch = tw_pieces(count, groups * TW_TEAM_ROWS * BATCH_LENGTH) * BATCH_LENGTH;
-    stretch = groups > 1 && stretch < LEAST_STRETCH ? LEAST_STRETCH : stretch;
-    return (sharing){stretch, count ? tw_pieces(count, TW_TEAM_ROWS * stretch) : 1};
+    int64_t groups = count <= ONE_GROUP_UP_TO ? 1 : count <= FEW_GROUPS_UP_TO ? FEW_GROUPS : MANY_GROUPS;
+    int64_t batches = tw_pieces(count, groups * TW_TEAM_ROWS * TW_BATCH);
+    return (sharing){batches, count ? tw_pieces(count, batches * TW_TEAM_ROWS * TW_BATCH) : 1};
 }
 
 static void reduce_in_rows(tw_call *call, tw_recipe *recipe, const tw_op *op, tw_arg identity, tw_row out, tw_row in)
@@ -31,13 +31,14 @@ static void reduce_in_rows(tw_call *call, tw_recipe *recipe, const tw_op *op, tw
     sharing s = share_out(in.count);
     tw_row partials = s.groups == 1 ? out : tw_call_scratch(call, out.view.element, s.groups);
     tw_call_launch(call, tw_call_program(call, recipe), "tw_reduce", s.groups,
-                   TW_CALL_ARGS(identity, s.stretch, partials, in));
+                   TW_CALL_ARGS(identity, s.batches, partials, in));
     if (s.groups > 1)
         TW_STEP(call, tw_reduce(call->stream, out.view, partials.view, op));
 }
 
 static void reduce_in_order(tw_call *call, tw_recipe *recipe, tw_operator op, tw_row out, tw_row in)
 {
+    tw_recipe_text(recipe, "TW_STORES", "0");
     tw_recipe_text(recipe, "TW_EXCLUSIVE", "0");
     tw_row total = in.count ? tw_tiles_total(call, recipe, in.count, TW_CALL_ARGS(0, op.identity, out, in))
                             : tw_call_scratch(call, op.operand, 1);
@@ -98,9 +99,9 @@ static void find_first(tw_call *call, tw_row index, tw_row in, const tw_function
     tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(in.count));
     tw_recipe_type(&recipe, "TW_OUT", index.view.element);
     tw_program *program = tw_call_program(call, &recipe);
-    tw_call_launch(call, program, "tw_find_candidates", s.groups, TW_CALL_ARGS(flip, s.stretch, candidates, keys));
+    tw_call_launch(call, program, "tw_find_candidates", s.groups, TW_CALL_ARGS(flip, s.batches, candidates, keys));
     tw_call_launch(call, program, "tw_choose_candidate", 1,
-                   TW_CALL_ARGS(flip, share_out(s.groups).stretch, index, candidates, keys));
+                   TW_CALL_ARGS(flip, share_out(s.groups).batches, index, candidates, keys));
 }
 
 static tw_status reduce_to_index(tw_stream *stream, const char *name, tw_view index_view, tw_view in_view,
@@ -134,13 +135,15 @@ static void reduce_segments(tw_call *call, tw_recipe *recipe, tw_operator op, tw
     tw_program *program = tw_call_program(call, recipe);
     int64_t average = in.count / out.count;
     if (average < ROW_SEGMENT || op.operand.size > TW_TEAM_BYTES)
-        tw_call_launch(call, program, "tw_reduce_short_segments", out.count, TW_CALL_ARGS(op.identity, out, in, offsets));
+        tw_call_launch(call, program, "tw_reduce_short_segments", out.count,
+                       TW_CALL_ARGS(op.identity, out, in, offsets));
     else
         tw_call_launch(call, program, "tw_reduce_segments", out.count,
                        TW_CALL_ARGS(average < TEAM_SEGMENT ? 1 : TW_TEAM_ROWS, op.identity, out, in, offsets));
 }
 
-tw_status(tw_reduce_segments)(tw_stream *stream, tw_view out_view, tw_view in_view, tw_view offsets_view, const tw_op *op)
+tw_status(tw_reduce_segments)(tw_stream *stream, tw_view out_view, tw_view in_view, tw_view offsets_view,
+                              const tw_op *op)
 {
     tw_call call;
     tw_call_begin(&call, stream, __func__);

@@ -12,6 +12,7 @@ static tw_status scan(tw_stream *stream, const char *name, tw_view out_view, tw_
     tw_recipe recipe;
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("scan.c"));
     tw_operator used = tw_use_operator(&call, &recipe, op, NULL, out, in);
+    tw_recipe_text(&recipe, "TW_STORES", "1");
     tw_recipe_text(&recipe, "TW_EXCLUSIVE", is_exclusive ? "1" : "0");
     if (in.count > 0)
         tw_tiles_scan(&call, &recipe, in.count, false, TW_CALL_ARGS(0, used.identity, out, in));

@@ -6,7 +6,8 @@ static tw_status search(tw_stream *stream, const char *name, tw_view indices_vie
 {
     tw_call call;
     tw_call_begin(&call, stream, name);
-    tw_row sorted = tw_call_input(&call, sorted_view, "'sorted'"), queries = tw_call_input(&call, queries_view, "'queries'");
+    tw_row sorted = tw_call_input(&call, sorted_view, "'sorted'"),
+           queries = tw_call_input(&call, queries_view, "'queries'");
     tw_row indices = tw_call_output_over(&call, indices_view, "'indices'", queries);
     tw_want_same_type(&call, queries, sorted);
     tw_want_count(&call, indices, queries.count);

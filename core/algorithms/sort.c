@@ -94,14 +94,16 @@ tw_status(tw_argsort)(tw_stream *stream, tw_view indices_view, tw_view keys_view
     return tw_call_end(&call);
 }
 
-tw_status(tw_top_k)(tw_stream *stream, tw_view out_view, tw_view indices_view, tw_view keys_view, const tw_function *order)
+tw_status(tw_top_k)(tw_stream *stream, tw_view out_view, tw_view indices_view, tw_view keys_view,
+                    const tw_function *order)
 {
     tw_call call;
     tw_call_begin(&call, stream, __func__);
     tw_row keys = tw_call_input(&call, keys_view, "'keys'"), out = tw_call_output(&call, out_view, "'out'");
     tw_row indices = tw_call_optional_output(&call, indices_view, "'indices'");
     if (out.count > keys.count)
-        tw_call_refuse(&call, "'out' wants %lld keys, but there are only %lld", (long long)out.count, (long long)keys.count);
+        tw_call_refuse(&call, "'out' wants %lld keys, but there are only %lld", (long long)out.count,
+                       (long long)keys.count);
     tw_want_same_type(&call, out, keys);
     tw_want_count(&call, indices, out.count);
     tw_want_integers(&call, indices, keys.count ? keys.count - 1 : 0);
@@ -124,7 +126,8 @@ static void sort_segments(tw_call *call, tw_row keys, tw_row values, tw_row offs
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("label.c"));
     tw_use_order(call, &recipe, TW_ASCENDING, offsets);
     tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(keys.count));
-    tw_call_launch(call, tw_call_program(call, &recipe), "tw_label_segments", tw_clamp(keys.count, offsets.count, INT64_MAX),
+    tw_call_launch(call, tw_call_program(call, &recipe), "tw_label_segments",
+                   tw_clamp(keys.count, offsets.count, INT64_MAX),
                    TW_CALL_ARGS(labels, origins, tw_row_as_words(offsets)));
     TW_STEP(call, tw_sort_pairs(call->stream, labels.view, origins.view));
     permute(call, keys, origins);

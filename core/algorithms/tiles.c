@@ -1,5 +1,9 @@
 #include "tiles.h"
 
+#include <string.h>
+
+enum { LARGEST_POSTED = 24 }; // bytes of a partial result
+
 typedef struct {
     tw_program *program;
     tw_element partial;
@@ -8,7 +12,6 @@ typedef struct {
 
 static tiling cut_into_tiles(tw_call *call, tw_recipe *recipe, int64_t count)
 {
-    tw_recipe_text(recipe, "TW_ON_GPU", call->in_teams ? "1" : "0");
     tiling t = {.program = tw_call_program(call, recipe)};
     if (!t.program)
         return t;
@@ -18,11 +21,26 @@ static tiling cut_into_tiles(tw_call *call, tw_recipe *recipe, int64_t count)
     return t;
 }
 
-// A user's function may fault, and a group that has stopped would keep all later ones waiting.
-static bool can_chain(const tw_call *call, const tw_recipe *recipe, const tiling *t)
+// Whether a check is left in a user's function.
+static bool user_may_fault(const tiling *t, const tw_arg *args, size_t arg_count)
 {
-    return call->in_teams && call->device->forward_progress && !recipe->user &&
-           t->tiles <= TW_LANES * t->run * TW_TEAM_ITEMS;
+    tw_geometry geometry;
+    if (tw_kernel_geometry(tw_program_kernel(t->program, "tw_total_tiles"), args, arg_count, &geometry) != TW_OK)
+        return true;
+    const char *own_folder = TW_DEVICE_FILE("");
+    for (size_t i = 0; i < geometry.plan->site_count; i++)
+        if (geometry.plan->may_fault[i] &&
+            strncmp(geometry.plan->sites[i].where.source->name, own_folder, strlen(own_folder)) != 0)
+            return true;
+    return false;
+}
+
+// A group that has stopped at a fault would keep all later ones waiting.
+static bool can_chain(const tw_call *call, const tw_recipe *recipe, const tiling *t, const tw_arg *args,
+                      size_t arg_count)
+{
+    return tw_call_ok(call) && call->in_teams && call->device->forward_progress && t->partial.size <= LARGEST_POSTED &&
+           t->tiles <= TW_LANES * t->run * TW_TEAM_ITEMS && !(recipe->user && user_may_fault(t, args, arg_count));
 }
 
 static void scan_chained(tw_call *call, const tiling *t, tw_arg *args, size_t arg_count)
@@ -38,7 +56,7 @@ static void scan_chained(tw_call *call, const tiling *t, tw_arg *args, size_t ar
 void tw_tiles_scan(tw_call *call, tw_recipe *recipe, int64_t count, bool needs_total, tw_arg *args, size_t arg_count)
 {
     tiling t = cut_into_tiles(call, recipe, count);
-    if (!needs_total && can_chain(call, recipe, &t)) {
+    if (!needs_total && can_chain(call, recipe, &t, args, arg_count)) {
         scan_chained(call, &t, args, arg_count);
         return;
     }

@@ -33,6 +33,9 @@ struct tw_unit_input {
     int level; // 0, 1 or 2
     bool fast_math;
     bool unchecked; // drops every check, to measure what checks cost; not for users
+    // Makes no fact of a launch's numbers, so only the checks go that are needless whatever those are. That spares a
+    // long kernel a proof, which can take a millisecond, at each launch with new lengths.
+    bool proves_once;
     // Optional: a file to read after this one. It sees this one's declarations but not its macros, and may write
     // __twill_type(FUNCTION, N) for the type of a function's Nth parameter, or with 0, of its result.
     const tw_unit_input *sequel;
@@ -169,6 +172,7 @@ typedef struct {
     bool uses_double, uses_atomics64, uses_fence, prints;
     const tw_site *sites;
     size_t site_count;
+    const bool *may_fault;    // by site: false where no launch can fault
     const tw_object *objects; // as fault and print records count them
     size_t object_count;
     size_t fact_words; // the length of its facts

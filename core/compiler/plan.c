@@ -52,7 +52,7 @@ static void build_plan(tw_context *context, void *data)
     *plan = (tw_plan){.context = context,
                       .unit = unit,
                       .function = p.function,
-                      .prover = tw_prover_new(context, p.function, unit->level, job->args)};
+                      .prover = tw_prover_new(context, p.function, unit->level, unit->proves_once, job->args)};
     const ir_kernel *kernel = &literal->kernel;
     plan->info = (tw_plan_info){.signature = job->kernel,
                                 .level = unit->level,
@@ -65,8 +65,13 @@ static void build_plan(tw_context *context, void *data)
                                 .fact_words = tw_prover_words(plan->prover),
                                 .literal = literal};
     measure_memory(&plan->info, literal, context->arena);
-    IR_WALK(inst, &p.function->body)
+    bool *may_fault = TW_NEW_ARRAY(context->arena, bool, kernel->site_count);
+    plan->info.may_fault = may_fault;
+    IR_WALK(inst, &p.function->body) {
         note_needs(&plan->info, p.function, inst);
+        if (inst->op == IR_CHECK)
+            may_fault[inst->imm] = true;
+    }
 }
 
 tw_plan *tw_plan_new(const tw_unit *unit, const tw_signature *kernel, const void *args, tw_problem *problem)

@@ -20,17 +20,19 @@ static void build_unit(tw_context *context, void *data)
     const tw_unit_input *input = job->input;
     tw_tokens tokens = tw_preprocess(context, input);
     tw_unit *unit = job->unit = TW_NEW(context->arena, tw_unit);
-    *unit = (tw_unit){.context = context,
-                      .syntax = tw_parse(context, &tokens),
-                      .files = TW_NEW_ARRAY(context->arena, tw_unit_file, tokens.dependency_count),
-                      .file_count = tokens.dependency_count,
-                      .level = input->level,
-                      .fast_math = input->fast_math,
-                      .unchecked = input->unchecked,
-                      .defines = copy_strings(context->arena, input->defines, input->define_count),
-                      .include_folders = copy_strings(context->arena, input->include_folders, input->include_folder_count),
-                      .define_count = input->define_count,
-                      .include_folder_count = input->include_folder_count};
+    *unit =
+        (tw_unit){.context = context,
+                  .syntax = tw_parse(context, &tokens),
+                  .files = TW_NEW_ARRAY(context->arena, tw_unit_file, tokens.dependency_count),
+                  .file_count = tokens.dependency_count,
+                  .level = input->level,
+                  .fast_math = input->fast_math,
+                  .unchecked = input->unchecked,
+                  .proves_once = input->proves_once,
+                  .defines = copy_strings(context->arena, input->defines, input->define_count),
+                  .include_folders = copy_strings(context->arena, input->include_folders, input->include_folder_count),
+                  .define_count = input->define_count,
+                  .include_folder_count = input->include_folder_count};
     for (size_t i = 0; i < unit->file_count; i++) {
         const tw_dependency *file = &tokens.dependencies[i];
         unit->files[i] = (tw_unit_file){file->path, file->source->text, file->source->size};
@@ -55,6 +57,7 @@ tw_unit *tw_unit_continue(const tw_unit *unit, const tw_unit_input *sequel, tw_p
                            .level = unit->level,
                            .fast_math = unit->fast_math,
                            .unchecked = unit->unchecked,
+                           .proves_once = sequel->proves_once,
                            .sequel = sequel};
     return tw_unit_new(&input, problem);
 }

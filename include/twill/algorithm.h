@@ -117,7 +117,8 @@ TW_API TW_CHECKED tw_status tw_sort_pairs(tw_stream *stream, tw_view keys, tw_vi
 TW_API TW_CHECKED tw_status tw_sort_by(tw_stream *stream, tw_view keys, tw_view values, const tw_function *order);
 #define tw_sort_by(stream, keys, values, order) tw_sort_by(stream, TW_VIEW(keys), TW_VIEW(values), order)
 
-// As tw_sort_by, for each segment from offsets[s] up to offsets[s + 1] by itself. Offsets are as for tw_reduce_segments.
+// As tw_sort_by, for each segment from offsets[s] up to offsets[s + 1] by itself. Offsets are as for
+// tw_reduce_segments.
 TW_API TW_CHECKED tw_status tw_sort_segments(tw_stream *stream, tw_view keys, tw_view values, tw_view offsets,
                                              const tw_function *order);
 #define tw_sort_segments(stream, keys, values, offsets, order) \

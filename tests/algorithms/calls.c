@@ -85,6 +85,8 @@ ALGORITHM_TEST(calls, a_fault_names_its_line_and_hangs_nothing)
           "index 2 is out of bounds for 'in' (length 2) in kernel 'tw_gather', item (1,0,0)");
     OK(tw_reduce_segments(d->q, tw_view_index(numbers, 0, 8), tw_view_index(next, 0, 0), two, TW_SUM));
     FAILS(tw_sync(d->q), TW_ERR_FAULT, "next_offset <= length");
+    OK(tw_unique(d->q, tw_view_index(numbers, 0, 8), tw_view_index(numbers, 0, 9), two));
+    FAILS(tw_sync(d->q), TW_ERR_FAULT, "out_has_room");
     tw_release(numbers);
     tw_release(op);
     tw_release(program);

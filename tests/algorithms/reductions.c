@@ -15,7 +15,7 @@ static void check_reduce(device *d, const tw_op *op, tw_element to, tw_element f
 ALGORITHM_TEST(reduce, sums_at_every_edge)
 {
     int64_t n;
-    EACH_SIZE(n, d, 32, 256, 2048, 16384, 20480, large_size(d, 1 << 22, 40960))
+    EACH_SIZE(n, d, 128, 512, 4096, 16384, 20480, large_size(d, 1 << 22, 40960))
         check_reduce(d, TW_SUM, TW_ELEMENT(float), TW_ELEMENT(float), n, DENSE);
 }
 
@@ -88,7 +88,7 @@ ALGORITHM_TEST(reduce, to_the_index_of_the_first_extreme)
 }
 
 // Each average length has a kernel of its own.
-static const int64_t average_lengths[] = {300, 3, 2500};
+static const int64_t average_lengths[] = {700, 3, 5000};
 
 ALGORITHM_TEST(reduce, segments)
 {

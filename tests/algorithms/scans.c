@@ -145,8 +145,7 @@ ALGORITHM_TEST(scan, floating_sums_have_the_same_bits_as_on_the_cpu)
     device cpu = {.accel = MADE(tw_accel_open("cpu"))};
     cpu.q = tw_accel_stream(cpu.accel);
     for (int is_users = 0; is_users <= is_thorough(d); is_users++) {
-        array wanted = sum_fractions(&cpu, is_users ? n / 8 : n, is_users),
-              got = sum_fractions(d, wanted.count - 1, is_users);
+        array wanted = sum_fractions(&cpu, n, is_users), got = sum_fractions(d, n, is_users);
         memcpy(got.image, wanted.image, wanted.image_size);
         FINISH(got);
         FINISH(wanted);

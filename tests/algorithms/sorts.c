@@ -92,7 +92,7 @@ static array new_values(device *d, int64_t n)
 ALGORITHM_TEST(sort, floats_at_every_edge)
 {
     int64_t n;
-    EACH_SIZE(n, d, 32, 3584, 6144, large_size(d, 6144 * 200, 16384))
+    EACH_SIZE(n, d, 32, 3584, 6144, large_size(d, 6144 * 200, 32768))
         check_keys(d, new_keys(d, TW_ELEMENT(float), n, DENSE));
 }
 

@@ -23,10 +23,20 @@ typedef struct {
     const tw_in *in;
 } tw_job;
 
-#define TW_OPERANDS tw_operand identity, tw_key *out_keys, tw_out *out, TW_COUNT *count, const tw_key *keys, const tw_in *in
-#define TW_JOB {identity, out_keys, out, count, keys, in}
-#define TW_LENGTH(job) tw_len((job)->keys)
+#define TW_OPERANDS \
+    tw_operand identity, tw_key *out_keys, tw_out *out, TW_COUNT *count, const tw_key *keys, const tw_in *in
+#define TW_JOB \
+    { \
+        identity, out_keys, out, count, keys, in \
+    }
+#define TW_LENGTH tw_length
 #define TW_PADS TW_BUILT_IN
+
+static int64_t tw_length(const tw_job *job)
+{
+    int64_t length = TW_TASK == TW_MEASURE_RUNS ? tw_len(job->keys) : TW_LESSER(tw_len(job->keys), tw_len(job->in));
+    return TW_TASK >= TW_REDUCE_RUNS ? length : TW_LESSER(length, tw_len(job->out));
+}
 
 static tw_partial tw_nothing(const tw_job *job)
 {
@@ -40,7 +50,7 @@ static tw_partial tw_join(tw_partial a, tw_partial b)
 
 static bool tw_begins_run(const tw_job *job, int64_t i)
 {
-    return (i == 0) | (job->keys[i] != job->keys[TW_GREATER(i - 1, 0)]);
+    return i == 0 || job->keys[i] != job->keys[i - 1];
 }
 
 static tw_partial tw_load(const tw_job *job, int64_t i)
@@ -63,28 +73,28 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
     return (tw_partial){before.value, before.runs + through.runs};
 }
 
-// The element that begins a run ends the one before, and the last element ends its own.
-static void tw_store_run(const tw_job *job, int64_t i, tw_partial outcome)
-{
-    TW_INDEX earlier_runs = outcome.runs / 2;
-    if (outcome.runs % 2) {
-        job->out_keys[earlier_runs] = job->keys[i];
-        if (i > 0)
-            job->out[earlier_runs - 1] = outcome.value;
-    }
-    if (i == TW_LENGTH(job) - 1) {
-        tw_partial all = tw_join((tw_partial){outcome.value, earlier_runs}, tw_load(job, i));
-        job->count[0] = (TW_COUNT)all.runs;
-        job->out[all.runs - 1] = all.value;
-    }
-}
-
+// The element that begins a run ends the one before. As in select.c, what does not fit is a fault only at the end.
 static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
 {
-    if (TW_TASK >= TW_REDUCE_RUNS)
-        tw_store_run(job, i, outcome);
-    else
+    if (TW_TASK < TW_REDUCE_RUNS) {
         job->out[i] = outcome.value;
+        return;
+    }
+    TW_INDEX run = outcome.runs / 2, ended = run - 1;
+    if (outcome.runs % 2 && run < (uint64_t)tw_len(job->out_keys))
+        job->out_keys[run] = job->keys[i];
+    if (outcome.runs % 2 && run > 0 && ended < (uint64_t)tw_len(job->out))
+        job->out[ended] = outcome.value;
+}
+
+static void tw_conclude(const tw_job *job, tw_partial total)
+{
+    if (TW_TASK < TW_REDUCE_RUNS)
+        return;
+    job->count[0] = (TW_COUNT)total.runs;
+    bool outputs_have_room = total.runs <= (uint64_t)TW_LESSER(tw_len(job->out_keys), tw_len(job->out));
+    assert(outputs_have_room);
+    job->out[total.runs - 1] = total.value;
 }
 
 #include "tiles.h"

@@ -33,18 +33,18 @@ static tw_partial tw_join(tw_partial a, tw_partial b)
 #include "rows.h"
 
 // Each group names the best of its share.
-TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_find_candidates(uint64_t flip, int64_t stretch, TW_INDEX *candidates,
-                                                                   const tw_key *keys)
+TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_find_candidates(uint64_t flip, uint32_t batches,
+                                                                   TW_INDEX *candidates, const tw_key *keys)
 {
-    tw_partial best = tw_reduce_share(&(tw_job){flip, keys}, stretch, tw_len(keys));
+    tw_partial best = tw_reduce_share(&(tw_job){flip, keys}, batches, tw_len(keys));
     if (tw_is_first_item())
         candidates[tw_group_id(0)] = best.index;
 }
 
-TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_choose_candidate(uint64_t flip, int64_t stretch, TW_OUT *index,
+TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_choose_candidate(uint64_t flip, uint32_t batches, TW_OUT *index,
                                                                     const TW_INDEX *candidates, const tw_key *keys)
 {
-    tw_partial best = tw_reduce_share(&(tw_job){flip, keys, candidates, true}, stretch, tw_len(candidates));
+    tw_partial best = tw_reduce_share(&(tw_job){flip, keys, candidates, true}, batches, tw_len(candidates));
     if (tw_is_first_item())
         index[0] = (TW_OUT)best.index;
 }

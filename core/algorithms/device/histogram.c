@@ -61,8 +61,8 @@ static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
 #endif
 
 // `own_counts` has a row of bins for each group.
-TW_KERNEL TW_GROUP(1) void tw_count_alone(int64_t stretch, tw_count *counts, tw_count *own_counts, const tw_in *samples,
-                                          TW_OPERANDS)
+TW_KERNEL TW_GROUP(1) void tw_count_alone(uint32_t stretch, tw_count *counts, tw_count *own_counts,
+                                          const tw_in *samples, TW_OPERANDS)
 {
     int64_t bins = tw_len(counts), first = tw_group_id(0) * stretch, end = TW_LESSER(first + stretch, tw_len(samples));
     tw_count *own = own_counts + tw_group_id(0) * bins;
@@ -79,8 +79,8 @@ TW_KERNEL TW_GROUP(1) void tw_count_alone(int64_t stretch, tw_count *counts, tw_
 }
 
 // With more than TW_TEAM_BINS, a team has no memory of its own.
-TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_in_teams(int64_t stretch, tw_count *counts, TW_SPECIALIZED bool has_own,
-                                                         const tw_in *samples, TW_OPERANDS)
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_in_teams(uint32_t stretch, tw_count *counts,
+                                                         TW_SPECIALIZED bool has_own, const tw_in *samples, TW_OPERANDS)
 {
     TW_SHARED uint32_t own[TW_TEAM_BINS];
     int64_t bins = has_own ? TW_LESSER(tw_len(counts), TW_TEAM_BINS) : tw_len(counts), item = tw_local_id(0);
@@ -88,13 +88,13 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_in_teams(int64_t stretch, tw_cou
     for (int64_t bin = item; has_own && bin < bins; bin += TW_TEAM_ITEMS)
         own[bin] = 0;
     tw_barrier();
-    for (first += item; first < end; first += TW_BATCH * TW_TEAM_ITEMS) {
-        tw_in batch[TW_BATCH];
+    for (first += item; first < end; first += TW_SAMPLES_AT_ONCE * TW_TEAM_ITEMS) {
+        tw_in batch[TW_SAMPLES_AT_ONCE];
 #pragma unroll
-        for (int k = 0; k < TW_BATCH; k++)
-            batch[k] = samples[TW_LESSER(first + k * TW_TEAM_ITEMS, end - 1)];
+        for (int k = 0; k < TW_SAMPLES_AT_ONCE; k++)
+            batch[k] = first + k * TW_TEAM_ITEMS < end ? samples[first + k * TW_TEAM_ITEMS] : 0;
 #pragma unroll
-        for (int k = 0; k < TW_BATCH; k++) {
+        for (int k = 0; k < TW_SAMPLES_AT_ONCE; k++) {
             uint64_t bin = tw_bin(batch[k], (uint64_t)bins, TW_ARGUMENTS);
             if (first + k * TW_TEAM_ITEMS >= end || bin >= (uint64_t)bins)
                 continue;

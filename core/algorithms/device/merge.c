@@ -3,8 +3,8 @@
 //   TW_VALUE      optional: the type of the values
 //   TW_PER_ITEM   the keys that each item of a team takes, or 0 if one item takes a whole tile
 //
-// A launch merges `a` with `b`, a tile of the output for each group. In a sort both are the same view, whose sorted runs
-// of `width`, a multiple of the tile, are merged in pairs.
+// A launch merges `a` with `b`, a tile of the output for each group. In a sort both are the same view, whose sorted
+// runs of `width`, a multiple of the tile, are merged in pairs.
 #include "order.h"
 
 #ifdef TW_VALUE
@@ -55,7 +55,7 @@ TW_KERNEL void tw_find_cuts(uint64_t flip, int64_t width, int64_t *cuts, const t
     cuts[tw_global_id(0)] = tw_cut(a, b, before, flip);
 }
 
-// Narrows whole views to what merges into this group's tile. Keys that are not sorted cannot make it overflow.
+// Narrows whole views to what merges into this group's tile. Keys that are not sorted may make it fault.
 static void tw_find_parts(tw_run *a, tw_run *b, int64_t width, const int64_t *cuts)
 {
     int64_t tile = tw_group_id(0), before = tw_find_runs(a, b, width, tile);
@@ -68,6 +68,8 @@ static void tw_find_parts(tw_run *a, tw_run *b, int64_t width, const int64_t *cu
         a->end = a->first + from_a;
         b->end = b->first + TW_TILE - from_a;
     }
+    assert(0 <= a->first && a->first <= a->end && a->end <= tw_len(a->keys));
+    assert(0 <= b->first && b->first <= b->end && b->end <= tw_len(b->keys));
 }
 
 #if TW_PER_ITEM

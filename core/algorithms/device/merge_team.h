@@ -1,5 +1,5 @@
-// The part of merge.c in which a team takes a tile. The keys move in group memory, and each remembers where it began, so
-// that its value moves only once.
+// The part of merge.c in which a team takes a tile. The keys move in group memory, and each remembers where it began,
+// so that its value moves only once.
 #pragma once
 
 enum { TW_ITEMS = TW_TEAM_ITEMS };
@@ -9,19 +9,19 @@ TW_SHARED uint16_t tw_origins[TW_TILE];
 
 static tw_key tw_key_at(int at)
 {
-    return tw_keys[tw_within((uint32_t)at, TW_TILE)];
+    return tw_keys[tw_within_tile((uint32_t)at, TW_TILE)];
 }
 
 static uint16_t tw_origin_at(int at)
 {
-    return TW_HAS_VALUES ? tw_origins[tw_within((uint32_t)at, TW_TILE)] : 0;
+    return TW_HAS_VALUES ? tw_origins[tw_within_tile((uint32_t)at, TW_TILE)] : 0;
 }
 
 static void tw_put(int at, tw_key key, uint16_t origin)
 {
-    tw_keys[tw_within((uint32_t)at, TW_TILE)] = key;
+    tw_keys[tw_within_tile((uint32_t)at, TW_TILE)] = key;
     if (TW_HAS_VALUES)
-        tw_origins[tw_within((uint32_t)at, TW_TILE)] = origin;
+        tw_origins[tw_within_tile((uint32_t)at, TW_TILE)] = origin;
 }
 
 static int tw_striped(int k)
@@ -37,13 +37,16 @@ static int tw_own_first(void)
 // Stages `a` and then `b`.
 static void tw_stage_runs(tw_run a, tw_run b)
 {
-    int from_a = (int)(a.end - a.first), count = from_a + (int)(b.end - b.first);
+    int from_a = (int)TW_LESSER(a.end - a.first, TW_TILE), from_b = (int)TW_LESSER(b.end - b.first, TW_TILE);
+    int count = from_a + from_b;
     tw_key keys[TW_PER_ITEM];
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++) {
-        int at = tw_striped(k);
-        if (at < count)
-            keys[k] = at < from_a ? a.keys[a.first + at] : b.keys[b.first + at - from_a];
+        int at = tw_striped(k), in_b = at - from_a;
+        if (at < from_a)
+            keys[k] = a.keys[a.first + at];
+        else if (in_b < from_b)
+            keys[k] = b.keys[b.first + in_b];
     }
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++)

@@ -52,11 +52,15 @@ static void tw_note_varying(uint32_t *varying, tw_key differences)
     }
 }
 
-// The parameters of the kernel that counts each tile's digits, and of the one that moves its keys. `counts` has a row
-// for each digit and a column for each tile, and its exclusive scan says where that tile's keys with that digit go.
+// The parameters of the kernel that counts each tile's digits into `counts`, and of the one that moves its keys.
 #define TW_COUNT_OPERANDS \
-    int pass, uint64_t flip, int64_t tile, const uint32_t *varying, uint32_t *found_varying, tw_index *counts, \
+    int pass, uint64_t flip, uint32_t tile, const uint32_t *varying, uint32_t *found_varying, tw_index *counts, \
         const tw_key *keys
 #define TW_MOVE_OPERANDS \
-    int pass, uint64_t flip, int64_t tile, const uint32_t *varying, tw_index *counts, tw_key *out_keys, \
+    int pass, uint64_t flip, uint32_t tile, const uint32_t *varying, tw_index *counts, tw_key *out_keys, \
         tw_value *out_values, const tw_key *keys, const tw_value *values
+
+static int64_t tw_pairs_length(const tw_key *keys, const tw_value *values)
+{
+    return TW_HAS_VALUES ? TW_LESSER(tw_len(keys), tw_len(values)) : tw_len(keys);
+}

@@ -22,7 +22,7 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_all_digits(uint64_t flip, uint32
 
 static tw_index *tw_post_of(tw_index *counts, int tile)
 {
-    return &counts[(TW_DIGITS + (int64_t)TW_GREATER(tile, 0)) * TW_DIGIT_VALUES + tw_item()];
+    return tw_count_at(counts, (TW_DIGITS + (int64_t)tile) * TW_DIGIT_VALUES + tw_item());
 }
 
 static void tw_post(tw_index *counts, int pass, int state, tw_index number)
@@ -62,11 +62,7 @@ static tw_index tw_look_back(tw_index *counts, int pass)
 // Gives where the keys with this item's digit start in the output, in the first tile, and else 0.
 static tw_index tw_post_count(tw_index *counts, int pass, int place, uint32_t count)
 {
-    tw_index start = 0;
-    if (tw_group_id(0) == 0) {
-        tw_index in_all = counts[(unsigned)place % TW_DIGITS * TW_DIGIT_VALUES + tw_item()];
-        start = tw_group_scan(in_all) - in_all;
-    }
+    tw_index start = tw_group_id(0) == 0 ? tw_digit_start(counts, place * TW_DIGIT_VALUES) : 0;
     tw_post(counts, pass, tw_group_id(0) == 0 ? TW_END_POSTED : TW_COUNT_POSTED, start + count);
     return start;
 }

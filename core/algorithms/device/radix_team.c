@@ -14,7 +14,7 @@ TW_SHARED uint32_t tw_places[TW_TEAM_ROWS][TW_DIGIT_VALUES];
 TW_SHARED tw_index tw_shifts[TW_DIGIT_VALUES];
 
 typedef struct {
-    int64_t first;
+    int64_t first, length; // of all the tiles
     int count;
     uint64_t flip;
     tw_key keys[TW_PER_ITEM]; // a filler past `count`: for sorting, a last key, which stays last
@@ -36,10 +36,12 @@ static int tw_striped(int k)
     return (int)(tw_item() / TW_LANES * TW_PER_ITEM * TW_LANES + tw_item() % TW_LANES) + k * TW_LANES;
 }
 
-static void tw_load_share(tw_share *share, int64_t tile, uint64_t flip, const tw_key *keys, tw_key filler)
+static void tw_load_share(tw_share *share, int64_t tile, int64_t length, uint64_t flip, const tw_key *keys,
+                          tw_key filler)
 {
     share->first = tile * TW_TILE;
-    share->count = tw_tile_count(tw_len(keys), share->first, TW_TILE);
+    share->count = tw_tile_count(length, share->first, TW_TILE);
+    share->length = length;
     share->flip = flip;
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++)
@@ -107,7 +109,7 @@ static uint32_t tw_take_place(uint32_t digit)
     if (peers <= up_to_own)
         *next = end;
     tw_warp_barrier();
-    return tw_within(end - 1, TW_TILE);
+    return tw_within_tile(end - 1, TW_TILE);
 }
 
 // Follows tw_count_share. Gives where this item's digit starts in the sorted tile, which is whole after a barrier.
@@ -140,7 +142,7 @@ static void tw_store_sorted(const tw_share *share, int place, tw_index shift, tw
         int at = k * TW_TEAM_ITEMS + (int)tw_item();
         tw_key key = tw_sorted_keys[at];
         tw_index to = tw_shifts[tw_digit(key, place, share->flip)] + (tw_index)at;
-        to = TW_LESSER(to, (tw_index)tw_len(keys) - 1); // see tw_within
+        to = TW_LESSER(to, (tw_index)(share->length - 1)); // see tw_within
         if (at < share->count) {
             keys[to] = key;
             if (TW_HAS_VALUES)
@@ -153,7 +155,7 @@ static void tw_store_sorted(const tw_share *share, int place, tw_index shift, tw
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys, tw_value *values)
 {
     tw_share share;
-    tw_load_share(&share, 0, flip, keys, tw_last_key(flip));
+    tw_load_share(&share, 0, tw_pairs_length(keys, values), flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
 #pragma unroll 1
     for (int place = 0; place < TW_DIGITS; place++) {
@@ -187,7 +189,7 @@ static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int place, int d
     tw_key sample = keys[0], differences = 0;
     for (int64_t tile = tw_group_id(0); tile <= (tw_len(keys) - 1) / TW_TILE; tile += tw_group_count(0)) {
         tw_share share;
-        tw_load_share(&share, tile, flip, keys, sample);
+        tw_load_share(&share, tile, tw_len(keys), flip, keys, sample);
 #pragma unroll
         for (int k = 0; k < TW_PER_ITEM; k++) {
             differences |= tw_ordinal(share.keys[k], flip) ^ tw_ordinal(sample, flip);
@@ -200,13 +202,48 @@ static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int place, int d
     return differences;
 }
 
+// Unless chained, `counts` has a total for each digit, and then a row of tiles for each.
+static int64_t tw_digit_row(int64_t digit, int64_t tiles)
+{
+    return TW_DIGIT_VALUES + digit * tiles;
+}
+
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
 {
     int duty = tw_duty(pass, varying);
     if (duty < 0)
         return;
     tw_note_varying(found_varying, tw_count_tiles(keys, flip, duty, 1));
-    counts[tw_item() * tw_group_count(0) + tw_group_id(0)] = tw_places[0][tw_item()];
+    counts[tw_digit_row(tw_item(), tw_group_count(0)) + tw_group_id(0)] = tw_places[0][tw_item()];
+}
+
+// A group for each digit replaces its counts by those of the tiles before each, and writes their total.
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sum_counts(int64_t tiles, tw_index *counts)
+{
+    int64_t share = tiles / TW_TEAM_ITEMS + 1, first = tw_item() * share, end = TW_LESSER(first + share, tiles);
+    tw_index *row = counts + tw_digit_row(tw_group_id(0), tiles), own = 0;
+    for (int64_t tile = first; tile < end; tile++)
+        own += row[tile];
+    tw_index through = tw_group_scan(own), before = through - own;
+    for (int64_t tile = first; tile < end; tile++) {
+        tw_index count = row[tile];
+        row[tile] = before;
+        before += count;
+    }
+    if (tw_item() == TW_TEAM_ITEMS - 1)
+        counts[tw_group_id(0)] = through;
+}
+
+static tw_index *tw_count_at(tw_index *counts, int64_t index)
+{
+    return &counts[tw_within(index, tw_len(counts))];
+}
+
+// Where the keys with this item's digit start, given a row with the totals of all digits.
+static tw_index tw_digit_start(tw_index *counts, int64_t row)
+{
+    tw_index total = *tw_count_at(counts, row + tw_item());
+    return tw_group_scan(total) - total;
 }
 
 #include "radix_chained.h"
@@ -216,16 +253,20 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(TW_MOVE_OPERANDS)
     int duty = tw_duty(pass, varying);
     if (duty == TW_IDLE)
         return;
+    assert(tw_len(counts) > 0);
     tw_share share;
-    tw_load_share(&share, tw_group_id(0), flip, keys, tw_last_key(flip));
+    int64_t length = TW_LESSER(tw_pairs_length(keys, values), tw_pairs_length(out_keys, out_values));
+    tw_load_share(&share, tw_group_id(0), length, flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
     if (duty == TW_COPY) {
         tw_store_share(&share, out_keys, out_values);
         return;
     }
     uint32_t count = tw_count_share(&share, duty);
-    tw_index target =
-        TW_CHAINED ? tw_post_count(counts, pass, duty, count) : counts[tw_item() * tw_group_count(0) + tw_group_id(0)];
+    tw_index target = TW_CHAINED
+                          ? tw_post_count(counts, pass, duty, count)
+                          : tw_digit_start(counts, 0) +
+                                *tw_count_at(counts, tw_digit_row(tw_item(), tw_group_count(0)) + tw_group_id(0));
     uint32_t start = tw_sort_share(&share, duty, count);
     if (TW_CHAINED) {
         target += tw_look_back(counts, pass);

@@ -22,9 +22,10 @@ static tw_partial tw_load(const tw_job *job, int64_t i)
 #include "rows.h"
 
 // Each group writes the result of its share.
-TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_reduce(tw_operand identity, int64_t stretch, tw_out *out, const tw_in *in)
+TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_reduce(tw_operand identity, uint32_t batches, tw_out *out,
+                                                          const tw_in *in)
 {
-    tw_partial result = tw_reduce_share(&(tw_job){identity, in}, stretch, tw_len(in));
+    tw_partial result = tw_reduce_share(&(tw_job){identity, in}, batches, tw_len(in));
     if (tw_is_first_item())
         out[tw_group_id(0)] = result;
 }
@@ -53,11 +54,12 @@ static tw_operand tw_reduce_in_order(const tw_job *job, tw_segment segment)
     int64_t stretch = (segment.end - segment.first) / (TW_LANES * tw_local_size(1)) + 1;
     int64_t first = segment.first + (tw_local_id(1) * TW_LANES + tw_local_id(0)) * stretch;
     tw_operand result = tw_reduce_serially(job, first, TW_LESSER(first + stretch, segment.end));
-    tw_partials[tw_local_id(1)][tw_local_id(0)] = result;
+    TW_SHARED tw_operand results[TW_TEAM_ROWS][TW_LANES];
+    results[tw_local_id(1)][tw_local_id(0)] = result;
     tw_barrier();
     if (tw_is_first_item())
         for (int item = 1; first + item * stretch < segment.end; item++)
-            result = tw_apply(result, tw_partials[item / TW_LANES][item % TW_LANES]);
+            result = tw_apply(result, results[item / TW_LANES][item % TW_LANES]);
     return result;
 }
 
@@ -67,10 +69,13 @@ TW_KERNEL TW_GROUP(TW_LANES, rows) void tw_reduce_segments(TW_SPECIALIZED int ro
 {
     tw_job job = {identity, in};
     tw_segment segment = tw_segment_at(offsets, tw_group_id(0), tw_len(in));
-    int64_t stretch = ((segment.end - segment.first) / (rows * TW_BATCH_LENGTH) + 1) * TW_BATCH_LENGTH;
+#if TW_BUILT_IN
+    int64_t stretch = ((segment.end - segment.first) / (rows * TW_BATCH) + 1) * TW_BATCH;
     int64_t first = segment.first + tw_local_id(1) * stretch;
-    tw_operand result = TW_BUILT_IN ? tw_reduce_rows(&job, first, TW_LESSER(first + stretch, segment.end))
-                                    : tw_reduce_in_order(&job, segment);
+    tw_operand result = tw_reduce_rows(&job, first, TW_LESSER(first + stretch, segment.end), false);
+#else
+    tw_operand result = tw_reduce_in_order(&job, segment);
+#endif
     if (tw_is_first_item())
         out[tw_group_id(0)] = result;
 }

@@ -6,50 +6,86 @@
 
 #include "common.h"
 
-enum { TW_BATCH_LENGTH = TW_BATCH * TW_LANES };
+TW_SHARED tw_partial tw_partials[TW_TEAM_ROWS][TW_COLUMNS];
 
-TW_SHARED tw_partial tw_partials[TW_TEAM_ROWS][TW_LANES];
+typedef struct {
+    const tw_job *job;
+    bool owns_neighbours; // which a GPU loads as one, where they are aligned; the result is the same
+    tw_partial columns[TW_OWN_COLUMNS];
+} tw_sums;
 
-// This item's share of the batch at `first`.
-static tw_partial tw_reduce_batch(const tw_job *job, int64_t first, int64_t end, bool is_whole)
+static int64_t tw_column(const tw_sums *sums, int k)
 {
-    tw_partial partial = tw_nothing(job);
-#pragma unroll
-    for (int k = 0; k < TW_BATCH; k++) {
-        int64_t i = first + k * TW_LANES + tw_local_id(0);
-        partial = tw_join(partial, is_whole || i < end ? tw_load(job, i) : tw_nothing(job));
-    }
-    return partial;
+    return sums->owns_neighbours ? tw_local_id(0) * TW_OWN_COLUMNS + k : k * TW_LANES + tw_local_id(0);
 }
 
-// Each row gives its own stretch. Only item (0, 0) gets the result.
-static tw_partial tw_reduce_rows(const tw_job *job, int64_t first, int64_t end)
+// Two lines of a column, from `first`.
+static tw_partial tw_load_pair(const tw_job *job, int64_t first)
+{
+    return tw_join(tw_join(tw_nothing(job), tw_load(job, first)), tw_load(job, first + TW_COLUMNS));
+}
+
+static void tw_add_batch(tw_sums *sums, int64_t first)
+{
+#pragma unroll
+    for (int k = 0; k < TW_OWN_COLUMNS; k++) {
+        int64_t i = first + tw_column(sums, k);
+        sums->columns[k] =
+            tw_join(sums->columns[k], tw_join(tw_load_pair(sums->job, i), tw_load_pair(sums->job, i + 2 * TW_COLUMNS)));
+    }
+}
+
+static void tw_add_line(tw_sums *sums, int64_t first, int64_t end)
+{
+#pragma unroll
+    for (int k = 0; k < TW_OWN_COLUMNS; k++) {
+        int64_t i = first + tw_column(sums, k);
+        sums->columns[k] = tw_join(sums->columns[k], i < end ? tw_load(sums->job, i) : tw_nothing(sums->job));
+    }
+}
+
+// Only item (0, 0) gets the result.
+static tw_partial tw_join_columns(const tw_sums *sums)
 {
     int64_t lane = tw_local_id(0), row = tw_local_id(1);
-    tw_partial own = tw_nothing(job);
-    for (; first <= end - TW_BATCH_LENGTH; first += TW_BATCH_LENGTH)
-        own = tw_join(own, tw_reduce_batch(job, first, end, true));
-    if (first < end)
-        own = tw_join(own, tw_reduce_batch(job, first, end, false));
-    tw_partials[row][lane] = own;
+#pragma unroll
+    for (int k = 0; k < TW_OWN_COLUMNS; k++)
+        tw_partials[row][tw_column(sums, k)] = sums->columns[k];
     tw_barrier();
+    tw_partial result = tw_nothing(sums->job);
     if (row == 0) {
-        for (int other = 1; other < tw_local_size(1); other++)
-            own = tw_join(own, tw_partials[other][lane]);
-        tw_partials[0][lane] = own;
+        for (int other = 0; other < tw_local_size(1); other++) {
+            const tw_partial *own = &tw_partials[other][lane];
+            result =
+                tw_join(result, tw_join(tw_join(own[0], own[TW_LANES]), tw_join(own[2 * TW_LANES], own[3 * TW_LANES])));
+        }
+        tw_partials[0][lane] = result;
     }
     tw_barrier();
     if (row == 0 && lane == 0)
         for (int other = 1; other < TW_LANES; other++)
-            own = tw_join(own, tw_partials[0][other]);
-    return own;
+            result = tw_join(result, tw_partials[0][other]);
+    return result;
 }
 
-// For a launch in which every row takes `stretch` of `length` elements.
-static tw_partial tw_reduce_share(const tw_job *job, int64_t stretch, int64_t length)
+// Each row gives its own stretch.
+static tw_partial tw_reduce_rows(const tw_job *job, int64_t first, int64_t end, bool is_aligned)
 {
-    int64_t first = (tw_group_id(0) * TW_TEAM_ROWS + tw_local_id(1)) * stretch;
-    return tw_reduce_rows(job, first, TW_LESSER(first + stretch, length));
+    tw_partial nothing = tw_nothing(job);
+    tw_sums sums = {job, TW_ON_GPU && is_aligned, {nothing, nothing, nothing, nothing}};
+#pragma unroll 1
+    for (; first <= end - TW_BATCH; first += TW_BATCH)
+        tw_add_batch(&sums, first);
+    for (; first < end; first += TW_COLUMNS)
+        tw_add_line(&sums, first, end);
+    return tw_join_columns(&sums);
+}
+
+// For a launch in which every row takes `batches` of `length` elements. The cast shows that nothing can wrap.
+static tw_partial tw_reduce_share(const tw_job *job, uint32_t batches, int64_t length)
+{
+    int64_t first = ((uint16_t)tw_group_id(0) * TW_TEAM_ROWS + tw_local_id(1)) * batches * TW_BATCH;
+    return tw_reduce_rows(job, first, TW_LESSER(first + (int64_t)batches * TW_BATCH, length), true);
 }
 
 static bool tw_is_first_item(void)

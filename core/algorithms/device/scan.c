@@ -1,4 +1,4 @@
-// Plain scans, and the reductions that must keep their elements' order. TW_EXCLUSIVE is 0 or 1.
+// Plain scans, and the reductions that must keep their elements' order. TW_STORES and TW_EXCLUSIVE are 0 or 1.
 #include "operator.h"
 
 typedef tw_operand tw_partial;
@@ -10,8 +10,11 @@ typedef struct {
 } tw_job;
 
 #define TW_OPERANDS tw_operand identity, tw_out *out, const tw_in *in
-#define TW_JOB {identity, out, in}
-#define TW_LENGTH(job) tw_len((job)->in)
+#define TW_JOB \
+    { \
+        identity, out, in \
+    }
+#define TW_LENGTH(job) TW_LESSER(tw_len((job)->in), TW_STORES ? tw_len((job)->out) : INT64_MAX)
 #define TW_PADS TW_BUILT_IN
 #define tw_join tw_apply
 
@@ -33,6 +36,10 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
 static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
 {
     job->out[i] = outcome;
+}
+
+static void tw_conclude(const tw_job *job, tw_partial total)
+{
 }
 
 #include "tiles.h"

@@ -3,8 +3,6 @@
 
 #include "common.h"
 
-#include <assert.h>
-
 typedef TW_OFFSET tw_offset;
 
 typedef struct {

@@ -10,8 +10,10 @@ typedef TW_IN tw_in;
 typedef TW_INDEX tw_partial;
 #ifdef TW_FLAG
 typedef TW_FLAG tw_flag;
+#define TW_LENGTH(job) TW_LESSER(tw_len((job)->in), tw_len((job)->flags))
 #else
 typedef bool tw_flag;
+#define TW_LENGTH(job) tw_len((job)->in)
 #endif
 
 typedef struct {
@@ -23,8 +25,10 @@ typedef struct {
 } tw_job;
 
 #define TW_OPERANDS tw_in *out, TW_COUNT *count, const tw_in *in, const tw_flag *flags
-#define TW_JOB {out, count, in, flags, totals}
-#define TW_LENGTH(job) tw_len((job)->in)
+#define TW_JOB \
+    { \
+        out, count, in, flags, totals \
+    }
 #define TW_PADS 1
 
 static tw_partial tw_nothing(const tw_job *job)
@@ -44,7 +48,7 @@ static tw_partial tw_load(const tw_job *tw_operands, int64_t tw_i)
 #elif defined TW_FLAG
     return tw_operands->flags[tw_i] != 0;
 #else
-    return (tw_i == 0) | (tw_operands->in[tw_i] != tw_operands->in[TW_GREATER(tw_i - 1, 0)]);
+    return tw_i == 0 || tw_operands->in[tw_i] != tw_operands->in[tw_i - 1];
 #endif
 }
 
@@ -54,17 +58,23 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
     return before + through;
 }
 
+// What does not fit is left out here, so that a team's stores have no branches between them, and is a fault below.
 static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
 {
-    tw_partial before = outcome / 2, is_chosen = outcome % 2;
-    if (i == TW_LENGTH(job) - 1)
-        job->count[0] = (TW_COUNT)(before + is_chosen);
+    tw_partial place = outcome / 2, is_chosen = outcome % 2;
     if (TW_PARTITION) {
-        tw_partial as_other = job->totals[tw_len(job->totals) - 1] + (tw_partial)i - before;
-        job->out[is_chosen ? before : as_other] = job->in[i];
-    } else if (is_chosen) {
-        job->out[before] = job->in[i];
+        tw_partial as_other = job->totals[tw_len(job->totals) - 1] + (tw_partial)i - place;
+        place = is_chosen ? place : as_other;
     }
+    if ((TW_PARTITION || is_chosen) && place < (uint64_t)tw_len(job->out))
+        job->out[place] = job->in[i];
+}
+
+static void tw_conclude(const tw_job *job, tw_partial chosen)
+{
+    job->count[0] = (TW_COUNT)chosen;
+    bool out_has_room = chosen <= (uint64_t)tw_len(job->out);
+    assert(out_has_room);
 }
 
 #include "tiles.h"

@@ -12,11 +12,12 @@ enum {
 };
 
 // The largest odd number up to `count`, or 1. Items that each own so many neighbours in group memory share no bank.
-#define TW_ODD(count) ((count) > 1 ? ((int)(count) - 1) | 1 : 1)
+#define TW_ODD(count) ((count) > 1 ? ((int)(count)-1) | 1 : 1)
 
 // ---- Reductions: these fix the order of a floating sum, so they must not depend on the device ----
 
-enum { TW_BATCH = 8 }; // loads that an item has in flight
+// A row of items reads a batch at a time, as four lines of columns, and each item owns four of the columns.
+enum { TW_OWN_COLUMNS = 4, TW_COLUMNS = TW_OWN_COLUMNS * TW_LANES, TW_BATCH = 4 * TW_COLUMNS };
 
 // ---- Scans: likewise ----
 
@@ -26,7 +27,7 @@ enum { TW_BATCH = 8 }; // loads that an item has in flight
 // In a chained scan, groups post the totals of the nodes of a tree over the tiles. Each 32 bits of one take a word.
 enum { TW_SCAN_LEVELS = 4 };
 #define TW_POST_WORDS(size) (((int)(size) + 3) / 4)
-#define TW_POSTS_BELOW(level, tiles, run) ((level) == 0 ? 0 : (tiles) + ((level) - 1) * ((tiles) / (run) + 1))
+#define TW_POSTS_BELOW(level, tiles, run) ((level) == 0 ? 0 : (tiles) + ((level)-1) * ((tiles) / (run) + 1))
 
 // ---- Sorts ----
 
@@ -38,4 +39,5 @@ enum { TW_SERIAL_MERGE_TILE = 4096 };
 
 // ---- Histograms ----
 
+enum { TW_SAMPLES_AT_ONCE = 8 };
 enum { TW_TEAM_BINS = 4096 }; // the most that a team counts in group memory

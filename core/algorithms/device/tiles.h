@@ -6,6 +6,7 @@
 //   TW_LENGTH             the number of a job's elements
 //   tw_load               the partial result of one element
 //   tw_outcome, tw_store  what an element needs of the results before it and through it, and what is done with that
+//   tw_conclude           what one item does with the result of all elements
 //
 // The order of joining is a tree that depends on nothing but the size of a partial result. Elements make runs, 32 runs
 // a row, and 8 rows a tile; the tiles' totals make runs, rows and tiles again. A node's total is its children's, joined
@@ -21,6 +22,8 @@ enum {
     TW_IN_TEAMS = TW_ON_GPU && (TW_RUN + 1) * sizeof(tw_partial) <= TW_TEAM_BYTES,
     TW_ITEMS = TW_IN_TEAMS ? TW_TEAM_ITEMS : 1,
 };
+
+_Static_assert((int)TW_RUN <= (int)TW_LANES, "a warp waits for a run of tiles");
 
 // ---- Stretches that may be empty ----
 
@@ -52,9 +55,14 @@ typedef struct {
     const tw_job *job;
     tw_partial *totals;
     bool is_of_totals;
-    int64_t first;
+    int64_t first, length; // of all the tiles
     int count;
 } tw_tile;
+
+static bool tw_tile_has(const tw_tile *tile, int at)
+{
+    return tile->first + at < tile->length;
+}
 
 static tw_partial tw_tile_load(const tw_tile *tile, int at)
 {
@@ -76,8 +84,14 @@ static void tw_tile_store(const tw_tile *tile, int at, tw_partial outcome)
 
 static tw_tile tw_own_tile(const tw_job *job)
 {
-    int64_t first = tw_group_id(0) * TW_TILE;
-    return (tw_tile){job, .first = first, .count = tw_tile_count(TW_LENGTH(job), first, TW_TILE)};
+    int64_t first = tw_group_id(0) * TW_TILE, length = TW_LENGTH(job);
+    return (tw_tile){job, .first = first, length, tw_tile_count(length, first, TW_TILE)};
+}
+
+static void tw_conclude_if_last(const tw_tile *tile, tw_stretch outside, tw_stretch total)
+{
+    if (tw_local_id(0) == 0 && !tw_tile_has(tile, TW_TILE))
+        tw_conclude(tile->job, tw_then(outside, total).value);
 }
 
 #include "tiles_serial.h"
@@ -112,7 +126,7 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_totals(tw_partial *totals, TW_OPERANDS
     int64_t tiles = tw_len(totals) - 1;
     tw_stretch earlier = tw_empty(&job);
     for (int64_t first = 0; first < tiles; first += TW_TILE) {
-        tw_tile tile = {&job, totals, true, first, tw_tile_count(tiles, first, TW_TILE)};
+        tw_tile tile = {&job, totals, true, first, tiles, tw_tile_count(tiles, first, TW_TILE)};
         earlier = tw_then(earlier, tw_sweep(&tile, earlier, true));
         if (TW_IN_TEAMS)
             tw_barrier();
@@ -125,7 +139,8 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_tiles(tw_partial *totals, TW_OPERANDS)
 {
     tw_job job = TW_JOB;
     tw_tile tile = tw_own_tile(&job);
-    tw_sweep(&tile, tw_group_id(0) > 0 ? tw_whole(totals[tw_group_id(0)]) : tw_empty(&job), true);
+    tw_stretch outside = tw_group_id(0) > 0 ? tw_whole(totals[tw_group_id(0)]) : tw_empty(&job);
+    tw_conclude_if_last(&tile, outside, tw_sweep(&tile, outside, true));
 }
 
 #include "tiles_chained.h"

@@ -34,7 +34,7 @@ static tw_node tw_ancestor(int level)
 
 static uint64_t *tw_post_word(uint64_t *posts, uint32_t post, int word)
 {
-    return &posts[tw_within(post * TW_WORDS + (uint32_t)word, (uint32_t)tw_len(posts))];
+    return &posts[tw_within(post * TW_WORDS + (uint32_t)word, tw_len(posts))];
 }
 
 static void tw_post_total(uint64_t *posts, int level, tw_stretch total)
@@ -69,7 +69,7 @@ static tw_stretch tw_elders_at(int level)
 // What lies before this team's tile. A warp waits for each level.
 static tw_stretch tw_look_back(const tw_job *job, uint64_t *posts, tw_stretch total)
 {
-    int item = (int)tw_local_id(0), lane = item % TW_LANES, level = item / TW_LANES;
+    int item = (int)tw_local_id(0), lane = item % TW_LANES, level = item / TW_LANES % TW_SCAN_LEVELS;
     if (item == 0)
         tw_post_total(posts, 0, total);
     if (item < TW_SCAN_LEVELS * TW_LANES) {
@@ -99,9 +99,12 @@ static tw_stretch tw_look_back(const tw_job *job, uint64_t *posts, tw_stretch to
 // `posts` is all zero, unless there is one tile. No item may fault before it has looked back.
 TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_chained(uint64_t *posts, TW_OPERANDS)
 {
+    assert(tw_len(posts) > 0);
     tw_partial *totals = 0;
     tw_job job = TW_JOB;
     tw_tile tile = tw_own_tile(&job);
     tw_survey survey = tw_team_survey(&tile);
-    tw_team_finish(&tile, &survey, tw_look_back(&job, posts, survey.total));
+    tw_stretch outside = tw_look_back(&job, posts, survey.total);
+    tw_team_finish(&tile, &survey, outside);
+    tw_conclude_if_last(&tile, outside, survey.total);
 }

@@ -1,18 +1,36 @@
 // The part of tiles.h in which one item takes a tile.
 #pragma once
 
-static tw_stretch tw_sweep_run(const tw_tile *tile, int first, int end, tw_stretch outside, bool stores)
+typedef struct {
+    tw_stretch outside, run; // before the run, and of it so far
+    tw_stretch before;       // the next element
+} tw_progress;
+
+static void tw_take_element(const tw_tile *tile, tw_progress *progress, int at, bool stores)
 {
-    tw_stretch run = tw_empty(tile->job), before = outside;
-    for (int at = first; at < end; at++) {
-        run = tw_then(run, tw_whole(tw_tile_load(tile, at)));
-        if (stores) {
-            tw_stretch through = tw_then(outside, run);
-            tw_tile_store(tile, at, tw_tile_outcome(tile, before, through));
-            before = through;
-        }
+    progress->run = tw_then(progress->run, tw_whole(tw_tile_load(tile, at)));
+    if (stores) {
+        tw_stretch through = tw_then(progress->outside, progress->run);
+        tw_tile_store(tile, at, tw_tile_outcome(tile, progress->before, through));
+        progress->before = through;
     }
-    return run;
+}
+
+// The first element stands apart, so that the loops need not ask whether the run has any yet.
+static tw_stretch tw_sweep_run(const tw_tile *tile, int first, tw_stretch outside, bool stores)
+{
+    tw_progress progress = {outside, tw_empty(tile->job), outside};
+    tw_take_element(tile, &progress, first, stores);
+    progress.run.has_any = true;
+    if (tw_tile_has(tile, first + TW_RUN - 1)) {
+#pragma unroll 4
+        for (int k = 1; k < TW_RUN; k++)
+            tw_take_element(tile, &progress, first + k, stores);
+    } else {
+        for (int k = 1; k < TW_RUN && tw_tile_has(tile, first + k); k++)
+            tw_take_element(tile, &progress, first + k, stores);
+    }
+    return progress.run;
 }
 
 static tw_stretch tw_sweep_alone(const tw_tile *tile, tw_stretch outside, bool stores)
@@ -20,11 +38,8 @@ static tw_stretch tw_sweep_alone(const tw_tile *tile, tw_stretch outside, bool s
     tw_stretch rows = tw_empty(tile->job);
     for (int row = 0; row < tile->count; row += TW_ROW) {
         tw_stretch runs = tw_empty(tile->job), before_row = tw_then(outside, rows);
-        int row_end = TW_LESSER(row + TW_ROW, tile->count);
-        for (int run = row; run < row_end; run += TW_RUN) {
-            int run_end = TW_LESSER(run + TW_RUN, row_end);
-            runs = tw_then(runs, tw_sweep_run(tile, run, run_end, tw_then(before_row, runs), stores));
-        }
+        for (int run = row; run < row + TW_ROW && tw_tile_has(tile, run); run += TW_RUN)
+            runs = tw_then(runs, tw_sweep_run(tile, run, tw_then(before_row, runs), stores));
         rows = tw_then(rows, runs);
     }
     return rows;

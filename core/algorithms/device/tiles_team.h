@@ -41,14 +41,15 @@ static int tw_staged_count(const tw_tile *tile)
 
 static void tw_team_load(const tw_tile *tile)
 {
-    if (tile->count == TW_TILE) {
+    if (tw_tile_has(tile, TW_TILE - 1)) {
 #pragma unroll
         for (int k = 0; k < TW_RUN; k++)
             tw_stage[tw_striped(k)] = tw_tile_load(tile, tw_striped(k));
     } else {
         TW_UNROLLED
         for (int k = 0; k < TW_RUN; k++)
-            tw_stage[tw_striped(k)] = tw_striped(k) < tile->count ? tw_tile_load(tile, tw_striped(k)) : tw_nothing(tile->job);
+            tw_stage[tw_striped(k)] =
+                tw_tile_has(tile, tw_striped(k)) ? tw_tile_load(tile, tw_striped(k)) : tw_nothing(tile->job);
     }
     tw_warp_barrier();
 }
@@ -75,12 +76,12 @@ static tw_survey tw_team_survey(const tw_tile *tile)
 static void tw_team_store(const tw_tile *tile)
 {
     tw_warp_barrier();
-    if (tile->count == TW_TILE) {
+    if (tw_tile_has(tile, TW_TILE - 1)) {
 #pragma unroll
         for (int k = 0; k < TW_RUN; k++)
             tw_tile_store(tile, tw_striped(k), tw_stage[tw_striped(k)]);
     } else {
-        for (int k = 0; k < TW_RUN && tw_striped(k) < tile->count; k++)
+        for (int k = 0; k < TW_RUN && tw_tile_has(tile, tw_striped(k)); k++)
             tw_tile_store(tile, tw_striped(k), tw_stage[tw_striped(k)]);
     }
 }

@@ -46,8 +46,9 @@ tw_pass tw_pass_stride;
 typedef struct tw_prover tw_prover;
 
 // For the result of tw_optimise_plan, which must outlive it. At level 0 there are no facts, and at level 1 none that
-// drop a check. `args` holds the specialised values.
-tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int level, const void *args);
+// drop a check; see tw_unit_input.proves_once for `layout_only`. `args` holds the specialised values.
+tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int level, bool layout_only,
+                         const void *args);
 size_t tw_prover_words(const tw_prover *prover);
 void tw_prover_prove(tw_prover *prover, const void *args, uint64_t *facts);
 bool tw_prover_likely(const tw_prover *prover, size_t index, uint64_t *facts);

@@ -105,16 +105,21 @@ static const ir_inst *extremum_of(tw_values *values, const ir_inst *value, ir_op
 
 // As assume_gap. What is below a minimum is below both of its operands, which a question that does not mention the
 // minimum would never find out; and likewise above a maximum.
+static bool assume_nested(tw_values *values, const ir_inst *less, const ir_inst *more, int gap, int depth)
+{
+    bool is_possible = assume_gap(values, tw_values_sum(values, less), tw_values_sum(values, more), gap);
+    const ir_inst *minimum = depth ? extremum_of(values, more, IR_MIN) : NULL;
+    const ir_inst *maximum = depth && !minimum ? extremum_of(values, less, IR_MAX) : NULL;
+    for (int i = 0; i < 2 && is_possible && (minimum || maximum); i++)
+        is_possible =
+            assume_nested(values, maximum ? maximum->args[i] : less, minimum ? minimum->args[i] : more, gap, depth - 1);
+    return is_possible;
+}
+
 static bool assume_rising(tw_values *values, const ir_inst *less, const ir_inst *more, int gap)
 {
-    const tw_sum *x = tw_values_sum(values, less), *y = tw_values_sum(values, more);
-    const ir_inst *maximum = extremum_of(values, less, IR_MAX), *minimum = extremum_of(values, more, IR_MIN);
-    bool is_possible = assume_gap(values, x, y, gap);
-    for (int i = 0; i < 2; i++) {
-        is_possible = is_possible && (!maximum || assume_gap(values, tw_values_sum(values, maximum->args[i]), y, gap));
-        is_possible = is_possible && (!minimum || assume_gap(values, x, tw_values_sum(values, minimum->args[i]), gap));
-    }
-    return is_possible;
+    enum { EXTREMUM_DEPTH = 2 };
+    return assume_nested(values, less, more, gap, EXTREMUM_DEPTH);
 }
 
 static bool assume_comparison(tw_values *values, const ir_inst *comparison, bool holds)

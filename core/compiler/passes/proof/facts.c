@@ -149,7 +149,8 @@ static void choose_key(tw_arena *arena, tw_prover *prover)
     prover->answers = TW_NEW_ARRAY(arena, uint64_t, REMEMBERED * (prover->key_words.count + prover->range_words));
 }
 
-tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int level, const void *args)
+tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int level, bool layout_only,
+                         const void *args)
 {
     tw_arena *arena = context->arena;
     tw_prover *prover = TW_NEW(arena, tw_prover);
@@ -158,6 +159,8 @@ tw_prover *tw_prover_new(tw_context *context, const ir_function *function, int l
         return prover;
     prover->layout = tw_layout_facts_new(arena, function, args);
     prover->layout_words = tw_layout_facts_words(prover->layout);
+    if (layout_only)
+        return prover;
     prover->ranges = tw_ranges_new(arena, function, choose_facts(arena, prover, level));
     prover->range_words = (prover->facts.count + 63) / 64;
     choose_key(arena, prover);

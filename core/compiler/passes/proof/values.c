@@ -197,6 +197,8 @@ static void relate_result(tw_values *values, const ir_inst *inst, const tw_sum *
     if (op == IR_MIN || (op == IR_UMIN && signs_agree)) {
         assume_ordered(values, result, x);
         assume_ordered(values, result, y);
+    } else if (op == IR_UMIN && (a.low >= 0 || b.low >= 0)) {
+        assume_ordered(values, result, a.low >= 0 ? x : y);
     } else if (op == IR_MAX || (op == IR_UMAX && signs_agree)) {
         assume_ordered(values, x, result);
         assume_ordered(values, y, result);
