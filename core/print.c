@@ -49,26 +49,27 @@ static int read_length(formatter *f)
     return count == 0 ? 32 : *modifier != 'h' ? 64 : count == 1 ? 16 : 8;
 }
 
-static char character_at(const formatter *f, size_t index)
+static char character_at(const formatter *f, uint64_t value, int index)
 {
-    size_t piece = index / sizeof(uint64_t);
-    if (piece >= (size_t)(f->strings_end - f->strings))
-        return 0;
-    return (char)(f->strings[piece].words[TW_ABI_PRINT_HEADER_WORDS] >> index % sizeof(uint64_t) * 8);
+    if (value >> 56) {
+        const record *piece = index / 8 < f->strings_end - f->strings ? &f->strings[index / 8] : NULL;
+        value = piece ? piece->words[TW_ABI_PRINT_HEADER_WORDS] : 0;
+    }
+    return (char)(value >> index % 8 * 8);
 }
 
 // The kernel has applied the precision. A negative width pads on the right.
-static void print_string(formatter *f, int width)
+static void print_string(formatter *f, uint64_t value, int width)
 {
     int length = 0;
-    while (character_at(f, (size_t)length))
+    while (character_at(f, value, length))
         length++;
     fprintf(f->out, "%*s", width > length ? width - length : 0, "");
     for (int i = 0; i < length; i++)
-        fputc(character_at(f, (size_t)i), f->out);
+        fputc(character_at(f, value, i), f->out);
     fprintf(f->out, "%*s", -width > length ? -width - length : 0, "");
-    f->strings += (size_t)length / sizeof(uint64_t);
-    f->strings += f->strings < f->strings_end;
+    if (length >= 8)
+        f->strings += length / 8 < f->strings_end - f->strings ? length / 8 + 1 : length / 8;
 }
 
 // The format handed to the C library is rebuilt from known characters, so the user's text never reaches it.
@@ -88,7 +89,7 @@ static void convert(formatter *f)
     if (!letter)
         return;
     f->format++;
-    uint64_t value = letter == '%' || letter == 's' ? 0 : next_value(f);
+    uint64_t value = letter == '%' ? 0 : next_value(f);
     snprintf(spec, sizeof spec, "%%%s*.*%s%c", flags, strchr("diouxX", letter) ? "ll" : "", letter);
     if (strchr("di", letter)) {
         fprintf(f->out, spec, width, precision, (long long)(value << unused_bits) >> unused_bits);
@@ -99,7 +100,7 @@ static void convert(formatter *f)
         memcpy(&real, &value, sizeof real);
         fprintf(f->out, spec, width, precision, real);
     } else if (letter == 's') {
-        print_string(f, strchr(flags, '-') ? -abs(width) : width);
+        print_string(f, value, strchr(flags, '-') ? -abs(width) : width);
     } else if (letter == 'c') {
         fprintf(f->out, spec, width, -1, (int)(unsigned char)value);
     } else if (letter == 'p') {

@@ -132,8 +132,8 @@ typedef struct {
     tw_location where;
     // BOUNDS: the name of what is indexed, or NULL to name the object in the fault record. ASSERT: the condition.
     // PRINT: the format, already checked against its values. Those are sign- or zero-extended integers (a `*` too),
-    // the bits of doubles. A %s has none: its characters and a zero come first, eight to a value, low byte first, each
-    // value in a record of its own at a site whose format is empty.
+    // the bits of doubles. That of a %s is up to seven characters, low byte first; or all ones, if the characters and a
+    // zero came before, eight to a record, at a site whose format is empty.
     const char *text;
 } tw_site;
 

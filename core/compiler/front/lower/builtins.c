@@ -100,11 +100,13 @@ static void print_word(lowerer *l, uint32_t site, ir_inst *word)
     tw_ir_op(l->b, IR_PRINT, IR_VOID, site, 1, &word);
 }
 
-// Sends at most `limit` characters, and then a zero, as TW_SITE_PRINT describes.
-static void send_string(lowerer *l, const c_pointer *p, ir_inst *limit)
+// The value for a string of at most `limit` characters; see tw_site.
+static ir_inst *send_string(lowerer *l, const c_pointer *p, ir_inst *limit)
 {
     uint32_t site = tw_lower_site(l, TW_SITE_PRINT, ""), unsent = tw_ir_variable(l->b, IR_I64);
+    uint32_t is_long = tw_ir_variable(l->b, IR_BOOL);
     tw_ir_set(l->b, unsent, long_const(l, 0));
+    tw_ir_set(l->b, is_long, bool_const(l, false));
     c_counter counter = tw_lower_open_count(l, limit);
     c_place *place = tw_place_through(l, tw_pointer_add(l, p, counter.index), tw_type_basic(TYPE_UCHAR));
     ir_inst *character = tw_ir_resize(l->b, IR_I64, tw_place_read(l, place).number);
@@ -116,9 +118,15 @@ static void send_string(lowerer *l, const c_pointer *p, ir_inst *limit)
     tw_ir_open_if(l->b, op_const(l, IR_EQ, bit, 56));
     print_word(l, site, word);
     tw_ir_set(l->b, unsent, long_const(l, 0));
+    tw_ir_set(l->b, is_long, bool_const(l, true));
     tw_ir_close(l->b);
     tw_lower_close_count(l, counter);
+
+    tw_ir_open_if(l->b, tw_ir_get(l->b, is_long));
     print_word(l, site, tw_ir_get(l->b, unsent));
+    tw_ir_set(l->b, unsent, long_const(l, -1));
+    tw_ir_close(l->b);
+    return tw_ir_get(l->b, unsent);
 }
 
 // `before` is the value of the argument before the string.
@@ -141,7 +149,7 @@ static ir_inst *lower_printf(lowerer *l, const c_expr *call)
         const c_expr *argument = call->operands[i];
         tw_lower_locate(l, argument->where);
         if (argument->type->kind == TYPE_POINTER)
-            send_string(l, values[i].pointer, string_limit(l, argument, values[i - 1]));
+            words[count++] = send_string(l, values[i].pointer, string_limit(l, argument, values[i - 1]));
         else if (is_floating(argument->type))
             words[count++] = tw_ir_convert(l->b, IR_BITCAST, IR_I64, values[i].number);
         else if (argument->type->kind != TYPE_VOID)
