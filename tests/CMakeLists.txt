@@ -39,6 +39,8 @@ target_sources(algorithms_tests PRIVATE api/fixture.c api/mock.c)
 target_compile_definitions(algorithms_tests PRIVATE "KERNEL_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/algorithms/kernels\""
                                                     "BUILD_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 target_link_libraries(algorithms_tests PRIVATE twill_warnings)
+twill_add_kernels(algorithms_tests algorithms/kernels/functions.c OPTIONS -DSCALE=3
+                  --algorithm sort:int32_t --algorithm reduce:float,float,add)
 
 twill_add_suite(conformance)
 target_link_libraries(conformance_tests PRIVATE twill_tool twill_warnings)

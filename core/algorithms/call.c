@@ -241,4 +241,8 @@ void tw_call_launch(tw_call *call, tw_program *program, const char *name, int64_
     TW_STEP(call, tw_kernel_geometry(kernel, args, arg_count, &geometry));
     TW_STEP(call, tw_launch_args(call->stream, kernel, TW_GRID(count * geometry.group[0], geometry.group[1]), args,
                                  arg_count));
+    if (call->status == TW_ERR_UNAVAILABLE && call->stream->accel->shipments)
+        tw_fail(TW_ERR_UNAVAILABLE,
+                "%s: no bundle has code for this call: add it to 'twill compile' with --algorithm. Without that, %s",
+                call->name, tw_last_error()->message);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 static tiling cut_into_tiles(tw_call *call, tw_recipe *recipe, int64_t count)
 {
-    tiling t = {.program = tw_call_program(call, recipe)};
+    tiling t = {.program = tw_call_program(call, recipe), .run = 1};
     if (!t.program)
         return t;
     t.partial = tw_layout_element(tw_kernel_signature(tw_program_kernel(t.program, "tw_total_tiles"))->params->layout);

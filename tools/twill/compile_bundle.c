@@ -1,6 +1,6 @@
 #include "compile_bundle.h"
 
-#include "bundle_writer.h"
+#include "bundle_algorithms.h"
 #include "file.h"
 #include "variant.h"
 
@@ -204,6 +204,7 @@ void tw_compile_bundle(tw_scope *scope, const tw_request *request)
     tw_bundle_writer writer = tw_bundle_begin(scope, request->file, options, unit);
     add_targets(&writer, request);
     add_kernels(&writer, request, unit);
+    tw_bundle_add_algorithms(&writer, request, options);
     tw_bundle_add_own_program(&writer, TW_PROBE_PATH, false);
     tw_bundle_add_own_program(&writer, TW_COPY_PATH, true);
 

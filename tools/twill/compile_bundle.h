@@ -4,6 +4,6 @@
 #include "request.h"
 #include "scope.h"
 
-#define TW_TAKES_BUNDLE (TW_TAKES(OUTPUT) | TW_TAKES(NAME) | TW_TAKES(DEPFILE))
+#define TW_TAKES_BUNDLE (TW_TAKES(OUTPUT) | TW_TAKES(NAME) | TW_TAKES(DEPFILE) | TW_TAKES(ALGORITHM))
 
 void tw_compile_bundle(tw_scope *scope, const tw_request *request);

@@ -24,6 +24,7 @@ static const struct {
     [TW_OPTION_OUTPUT] = {"-o", "OUT.c", "write a bundle, for a program that ships without compilers"},
     [TW_OPTION_NAME] = {"--name", "NAME", "the bundle's name in C; for saxpy.c the default is saxpy_bundle"},
     [TW_OPTION_DEPFILE] = {"--depfile", "FILE", "also write a Make rule that lists the files in the bundle"},
+    [TW_OPTION_ALGORITHM] = {"--algorithm", "CALL", "bundle an algorithm too, such as sort:float; may repeat"},
     [TW_OPTION_TARGET] = {"--target", "NAME",
                           "the instruction set to emit for, such as avx2 or sm_90; a bundle takes a list"},
     [TW_OPTION_TOLERANCE] = {"--tolerance", "T", "let floating values differ by T, relative above 1; 0 compares bits"},
