@@ -32,11 +32,18 @@ const tw_object *tw_print_object(const tw_printer *p, const ir_inst *access)
     return &p->function->objects.items[object_index(access)];
 }
 
-// A view that is written is never `restrict`, for a compiler would then carry its cells across a barrier or a fence.
-static bool is_read_only(const tw_printer *p, size_t index)
+static bool never_changes(const tw_printer *p, size_t index)
 {
     const tw_object *object = &p->function->objects.items[index];
     return object->space == TW_SPACE_GLOBAL && object->unaliased && !p->objects[index].written;
+}
+
+// Whether to declare a view `restrict`. One that is written must not be, or a compiler carries its cells across
+// barriers. Nor may any parameter, if the kernel loads from a view that can change: NVIDIA's compiler merges loads from
+// two views into one, and takes that through the read-only cache if either is a `restrict` parameter.
+static bool is_read_only(const tw_printer *p, size_t index)
+{
+    return never_changes(p, index) && !(p->dialect->has_handles && p->loads_what_changes);
 }
 
 // ---- Placing ----
@@ -52,6 +59,9 @@ static void find_uses(tw_printer *p)
         p->objects[object_index(inst)].used = true;
         p->objects[object_index(inst)].written |= ir_is(inst, IR_WRITES);
     }
+    IR_WALK(inst, &p->function->body)
+        if (ir_is(inst, IR_READS) && inst->op != IR_ATOMIC && tw_print_object(p, inst)->space == TW_SPACE_GLOBAL)
+            p->loads_what_changes |= !never_changes(p, object_index(inst));
 }
 
 // Lays the used objects of a space one after another from `offset`, and returns their end.

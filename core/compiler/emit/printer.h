@@ -26,6 +26,7 @@ struct tw_printer {
     uint16_t *args_read;            // by offset in the argument block: a bit for each ir_cell that has a local
     const char **variable_names;    // by variable; NULL until it is declared
     TW_LIST(struct tw_shown) shown; // the locals that have the user's names
+    bool loads_what_changes;        // from a view that the launch may write to
     uint32_t depth;                 // of the constructs around the next line
     tw_location where;              // the user's line for the next line of the body
     tw_location counted;            // the line that the vendor's compiler will take it for

@@ -117,9 +117,12 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
 // Returns the parts that it has given the dimension.
 static uint32_t split_dimension(threads_split *split, uint32_t most, bool adjacent)
 {
-    uint32_t parts = threads_least(most, split->threads & -split->threads);
-    *split = (threads_split){split->threads / parts, parts, adjacent};
-    return parts;
+    split->adjacent = adjacent;
+    while (split->parts < most && split->threads % 2 == 0) {
+        split->threads /= 2;
+        split->parts *= 2;
+    }
+    return split->parts;
 }
 
 // A warp operation needs a thread's items to have one lane in different warps: only the slowest dimension may be
@@ -137,7 +140,7 @@ static threads_plan fit_group(const tw_pipeline *p, const threads_profile *profi
     hints.huge |= shares && hints.large;
     uint32_t most = threads_least(most_parts(p, profile, hints), warps & -warps);
     if (shares) {
-        most /= split_dimension(&plan.splits[slowest], threads_least(most, 4), false);
+        most >>= __builtin_ctz(split_dimension(&plan.splits[slowest], threads_least(most, 4), false));
         if (profile->columns_share && !profile->has_warps)
             split_dimension(&plan.splits[0], threads_least(most, 2), true);
     } else {
