@@ -40,7 +40,7 @@ target_compile_definitions(algorithms_tests PRIVATE "KERNEL_FOLDER=\"${CMAKE_CUR
                                                     "BUILD_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
 target_link_libraries(algorithms_tests PRIVATE twill_warnings)
 twill_add_kernels(algorithms_tests algorithms/kernels/functions.c OPTIONS -DSCALE=3
-                  --algorithm sort:int32_t --algorithm reduce:float,float,add)
+                  --algorithm sort:int --algorithm reduce:float,float,add)
 
 twill_add_suite(conformance)
 target_link_libraries(conformance_tests PRIVATE twill_tool twill_warnings)

@@ -1,4 +1,4 @@
-# The target bench_algorithms times the algorithms beside CUB and Thrust, with each peer that this machine can build.
+# The target bench_algorithms times the algorithms beside CUB and Thrust, with each peer that can be built.
 add_executable(twill_bench_algorithms main.c rows.c)
 target_link_libraries(twill_bench_algorithms PRIVATE twill_internal twill_warnings)
 target_compile_definitions(twill_bench_algorithms PRIVATE

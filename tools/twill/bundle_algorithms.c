@@ -98,12 +98,23 @@ static const tw_op *operator_named(const rehearsal *r, const char *word)
     return constant_named(word) ? constant_named(word) : tw_scope_own(r->scope, tw_op_new_arg(r->program, word, zero));
 }
 
+// The fixed-width name of one of C's integer types. Any other word stays as it is.
+static const char *fixed_width_name(const char *word)
+{
+    static const char *const names[][2] = {{"char", "int8_t"},       {"short", "int16_t"}, {"int", "int32_t"},
+                                           {"unsigned", "uint32_t"}, {"long", "int64_t"},  {"size_t", "uint64_t"}};
+    for (size_t i = 0; i < TW_COUNT(names); i++)
+        if (strcmp(names[i][0], word) == 0)
+            return names[i][1];
+    return word;
+}
+
 // A scalar type's name, or SIZE/ALIGNMENT for a struct.
 static tw_element type_named(const rehearsal *r, const char *word)
 {
     for (tw_element_kind kind = TW_ELEMENT_BOOL; kind <= TW_ELEMENT_FLOAT; kind++)
         for (uint32_t size = 1; size <= sizeof(uint64_t); size *= 2)
-            if (strcmp(tw_element_phrase((tw_element){kind, size, size}).text, word) == 0)
+            if (strcmp(tw_element_phrase((tw_element){kind, size, size}).text, fixed_width_name(word)) == 0)
                 return (tw_element){kind, size, size};
     char *end;
     size_t size = strtoul(word, &end, 10), align = *end == '/' ? strtoul(end + 1, &end, 10) : 0;
