@@ -3,6 +3,7 @@
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,32 +144,51 @@ static void run_job(tw_context *context, void *data)
     gen_bench_close(&bench);
 }
 
+static volatile sig_atomic_t is_stopping;
+
+static void note_stop(int signal_number)
+{
+    (void)signal_number;
+    is_stopping = 1;
+}
+
+// Without SA_RESTART, so that the handler ends a wait.
+static void handle_stops(void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
 static void start_job(const options *o, job *j)
 {
     pid_t process = start_process();
     if (!process) {
+        handle_stops(SIG_DFL);
         run_in_context(run_job, &(task){.options = o, .job = j});
         exit(EXIT_SUCCESS);
     }
     j->process = process;
 }
 
-// Returns false if a job could not be set up.
+// Returns false if a job could not be set up. SIGINT and SIGTERM end the jobs, and leave their counts as they stand.
 static bool run_jobs(const options *o, job *jobs)
 {
+    handle_stops(note_stop);
     for (uint64_t i = 0; i < o->jobs; i++) {
         jobs[i].module = i;
         start_job(o, &jobs[i]);
     }
     bool could_run = true;
     int status;
-    for (pid_t process; (process = wait(&status)) > 0;) {
+    for (pid_t process; !is_stopping && (process = wait(&status)) > 0;) {
         job *j = jobs;
         while (j->process != process)
             j++;
+        j->process = 0;
         bool gave_up = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE;
         could_run = could_run && !gave_up;
-        if (!status || gave_up)
+        if (!status || gave_up || is_stopping)
             continue;
         printf("seed %" PRIu64 " fails in body %d on device %d of the list at -O%d: %s; see it with --show\n",
                o->seed + j->module * o->stride, j->tally.body, j->tally.device + 1, j->tally.level,
@@ -178,6 +198,9 @@ static bool run_jobs(const options *o, job *jobs)
         if (j->module < o->modules)
             start_job(o, j);
     }
+    for (uint64_t i = 0; i < o->jobs; i++)
+        if (jobs[i].process)
+            kill(jobs[i].process, SIGTERM);
     return could_run;
 }
 
