@@ -111,16 +111,16 @@ static const char *judge_list(tw_arena *arena, const tw_case_run *run, tw_argume
 static void digest_scalar(tw_scalar scalar, void *data)
 {
     uint64_t word = tw_scalar_canonical(scalar);
-    XXH64_update(data, &word, sizeof word);
+    tw_text_append(data, (const char *)&word, sizeof word);
 }
 
 static const char *judge_digest(tw_arena *arena, const tw_case_run *run, tw_arguments *arguments)
 {
-    XXH64_state_t state;
-    XXH64_reset(&state, 0);
+    tw_text words = {.arena = arena};
+    tw_text_put(&words, "");
     for (size_t i = 0; i < run->request.options[TW_OPTION_PRINT].count; i++)
-        tw_value_each(&printed(arena, run, arguments, i)->value, digest_scalar, &state);
-    const char *digest = tw_arena_format(arena, "%016" PRIx64, (uint64_t)XXH64_digest(&state));
+        tw_value_each(&printed(arena, run, arguments, i)->value, digest_scalar, &words);
+    const char *digest = tw_arena_format(arena, "%016" PRIx64, (uint64_t)XXH64(words.data, words.length, 0));
     const char *wanted = run->outcomes[TW_OUTCOME_DIGEST];
     return strcmp(digest, wanted) == 0 ? NULL : tw_arena_format(arena, "the digest is %s, not %s", digest, wanted);
 }

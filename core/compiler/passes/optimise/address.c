@@ -170,12 +170,12 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     if (!ir_is(old, IR_READS | IR_WRITES))
         return tw_ir_copy(r, old);
     ir_builder *b = &r->b;
-    ir_inst *args[4], model = *old;
-    for (unsigned i = 0; i < old->arg_count; i++)
+    ir_inst *args[4] = {tw_ir_mapped(r, old->args[0]), tw_ir_mapped(r, old->args[1])}, model = *old;
+    for (unsigned i = 2; i < old->arg_count; i++)
         args[i] = tw_ir_mapped(r, old->args[i]);
     model.args = args;
 
-    if (args[1]->type == IR_I32) {
+    if (old->args[1]->type == IR_I32) {
         // It is narrow already, but unrolling or widening may have put constants into it since.
         args[1] = narrow_index(b, &(linear_sum){.terms = {{args[1], 1, 0}}, .count = 1}, &model.access);
         return tw_ir_emit(b, &model);
