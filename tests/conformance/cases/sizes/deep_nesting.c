@@ -15,7 +15,8 @@
 #define FOUR(inner) LEVEL(LEVEL(LEVEL(LEVEL(inner))))
 #define SIXTEEN(inner) FOUR(FOUR(FOUR(FOUR(inner))))
 
-TW_KERNEL void descend(const int *x, int *out)
+// With a group of one the CPU runs it as scalar code, which is quick to compile.
+TW_KERNEL TW_GROUP(1) void descend(const int *x, int *out)
 {
     int64_t i = tw_global_id(0);
     SIXTEEN(SIXTEEN(SIXTEEN(SIXTEEN(;))))
