@@ -15,14 +15,18 @@ static inline long double serial_identity(const tw_op *op, tw_element element)
     return op == TW_MAX ? lowest : op == TW_PRODUCT ? 1 : op == TW_BIT_AND ? -1 : 0;
 }
 
-// Bitwise operators take only what fits an int64_t.
+static inline int64_t serial_bits(long double integer)
+{
+    return integer < 0 ? (int64_t)integer : (int64_t)(uint64_t)integer;
+}
+
 static inline long double serial_apply(const tw_op *op, long double a, long double b)
 {
     if (op == TW_SUM || op == TW_PRODUCT)
         return op == TW_SUM ? a + b : a * b;
     if (op == TW_MIN || op == TW_MAX)
         return op == TW_MIN ? fminl(a, b) : fmaxl(a, b);
-    int64_t x = (int64_t)a, y = (int64_t)b;
+    int64_t x = serial_bits(a), y = serial_bits(b);
     return (long double)(op == TW_BIT_AND ? x & y : op == TW_BIT_OR ? x | y : x ^ y);
 }
 

@@ -4,7 +4,8 @@
 // user's, to call its functions, so every name at file scope begins with tw_ or TW_.
 //
 // The compiler proves checks needless here without knowing a launch's numbers; see tw_unit_input.proves_once. So where
-// the host passes views of one length, a kernel still takes the least of their lengths.
+// the host passes views of one length, a kernel still takes the least of their lengths, and it returns
+// at once on lengths that the host never passes. A kernel with no check left also spares a wait its look for faults.
 #pragma once
 
 #include "shapes.h"
@@ -32,6 +33,5 @@ static inline uint32_t tw_within_tile(uint32_t index, uint32_t length)
 // How many of the `length` elements lie in a tile of `size` from `first`.
 static inline int tw_tile_count(int64_t length, int64_t first, int size)
 {
-    assert(first < length);
-    return (int)TW_LESSER(length - first, size);
+    return (int)TW_LESSER(TW_GREATER(length - first, 0), size);
 }

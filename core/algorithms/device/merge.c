@@ -83,6 +83,7 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_merge(uint64_t flip, int64_t width, const i
                                            const tw_key *b_keys, const tw_value *b_values)
 {
     tw_run a = {a_keys, a_values, 0, tw_len(a_keys)}, b = {b_keys, b_values, 0, tw_len(b_keys)};
+    assert(tw_group_id(0) * TW_TILE < tw_len(out));
     tw_find_parts(&a, &b, width, cuts);
     tw_merge_parts(out, out_values, tw_group_id(0) * TW_TILE, a, b, flip);
 }
@@ -92,5 +93,6 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_sort_tiles(uint64_t flip, tw_key *keys, tw_
                                                 tw_value *spare_values)
 {
     int64_t first = tw_group_id(0) * TW_TILE;
-    tw_sort_part(keys, values, spare_keys, spare_values, first, tw_tile_count(tw_len(keys), first, TW_TILE), flip);
+    assert(first < tw_len(keys));
+    tw_sort_part(keys, values, spare_keys, spare_values, first, (int)TW_LESSER(tw_len(keys) - first, TW_TILE), flip);
 }

@@ -94,7 +94,7 @@ static void tw_merge_staged(int first, int middle, int end, uint64_t flip)
 
 static void tw_store_staged(tw_key *out, tw_value *out_values, int64_t to, tw_run a, tw_run b)
 {
-    int from_a = (int)(a.end - a.first), count = tw_tile_count(tw_len(out), to, TW_TILE);
+    int from_a = (int)(a.end - a.first), count = (int)TW_LESSER(tw_len(out) - to, TW_TILE);
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++) {
         int at = tw_striped(k), origin = tw_origin_at(at);

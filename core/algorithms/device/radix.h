@@ -26,6 +26,8 @@ enum { TW_IDLE = -2, TW_COPY = -1 };
 
 static int tw_duty(int pass, const uint32_t *varying)
 {
+    if (tw_len(varying) < TW_VARYING_WORDS)
+        return TW_IDLE;
     uint64_t bits = varying[0] | (uint64_t)varying[1] << 32;
     int duty = pass == 0 ? 0 : TW_IDLE, passes = 1;
 #pragma unroll
@@ -47,7 +49,7 @@ static void tw_note_varying(uint32_t *varying, tw_key differences)
 {
     for (int word = 0; word < TW_VARYING_WORDS; word++) {
         uint32_t bits = (uint32_t)((uint64_t)differences >> 32 * word);
-        if (bits && bits & ~tw_atomic_load(&varying[word]))
+        if (word < tw_len(varying) && bits && bits & ~tw_atomic_load(&varying[word]))
             tw_atomic_or(&varying[word], bits);
     }
 }

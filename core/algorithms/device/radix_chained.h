@@ -14,10 +14,13 @@ enum { TW_WINDOW = 4 }; // posts that an item loads at once
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_all_digits(uint64_t flip, uint32_t *varying, tw_index *counts,
                                                            const tw_key *keys)
 {
+    if (tw_len(counts) < 1 || tw_len(keys) < 1)
+        return;
     tw_note_varying(varying, tw_count_tiles(keys, flip, 0, TW_DIGITS));
     for (int place = 0; place < TW_DIGITS; place++)
         if (tw_places[place][tw_item()])
-            tw_atomic_add(&counts[place * TW_DIGIT_VALUES + tw_item()], (tw_index)tw_places[place][tw_item()]);
+            tw_atomic_add(tw_count_at(counts, place * TW_DIGIT_VALUES + tw_item()),
+                          (tw_index)tw_places[place][tw_item()]);
 }
 
 static tw_index *tw_post_of(tw_index *counts, int tile)

@@ -36,11 +36,12 @@ static int tw_striped(int k)
     return (int)(tw_item() / TW_LANES * TW_PER_ITEM * TW_LANES + tw_item() % TW_LANES) + k * TW_LANES;
 }
 
+// The tile must have a key.
 static void tw_load_share(tw_share *share, int64_t tile, int64_t length, uint64_t flip, const tw_key *keys,
                           tw_key filler)
 {
     share->first = tile * TW_TILE;
-    share->count = tw_tile_count(length, share->first, TW_TILE);
+    share->count = (int)TW_LESSER(length - share->first, TW_TILE);
     share->length = length;
     share->flip = flip;
 #pragma unroll
@@ -154,6 +155,8 @@ static void tw_store_sorted(const tw_share *share, int place, tw_index shift, tw
 // A whole sort, of at most one tile.
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys, tw_value *values)
 {
+    if (tw_pairs_length(keys, values) < 1)
+        return;
     tw_share share;
     tw_load_share(&share, 0, tw_pairs_length(keys, values), flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
@@ -202,6 +205,11 @@ static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int place, int d
     return differences;
 }
 
+static tw_index *tw_count_at(tw_index *counts, int64_t index)
+{
+    return &counts[tw_within(index, tw_len(counts))];
+}
+
 // Unless chained, `counts` has a total for each digit, and then a row of tiles for each.
 static int64_t tw_digit_row(int64_t digit, int64_t tiles)
 {
@@ -211,32 +219,35 @@ static int64_t tw_digit_row(int64_t digit, int64_t tiles)
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
 {
     int duty = tw_duty(pass, varying);
-    if (duty < 0)
+    if (duty < 0 || tw_len(counts) < 1 || tw_len(keys) < 1)
         return;
     tw_note_varying(found_varying, tw_count_tiles(keys, flip, duty, 1));
-    counts[tw_digit_row(tw_item(), tw_group_count(0)) + tw_group_id(0)] = tw_places[0][tw_item()];
+    *tw_count_at(counts, tw_digit_row(tw_item(), tw_group_count(0)) + tw_group_id(0)) = tw_places[0][tw_item()];
 }
 
 // A group for each digit replaces its counts by those of the tiles before each, and writes their total.
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sum_counts(int64_t tiles, tw_index *counts)
 {
-    int64_t share = tiles / TW_TEAM_ITEMS + 1, first = tw_item() * share, end = TW_LESSER(first + share, tiles);
-    tw_index *row = counts + tw_digit_row(tw_group_id(0), tiles), own = 0;
-    for (int64_t tile = first; tile < end; tile++)
-        own += row[tile];
-    tw_index through = tw_group_scan(own), before = through - own;
-    for (int64_t tile = first; tile < end; tile++) {
-        tw_index count = row[tile];
-        row[tile] = before;
-        before += count;
+    enum { OWN = 8 };
+    if (tw_len(counts) < 1)
+        return;
+    int64_t row = tw_digit_row(tw_group_id(0), tiles);
+    tw_index total = 0;
+    for (int64_t done = 0; done < tiles; done += OWN * TW_TEAM_ITEMS) {
+        int64_t first = done + tw_item() * OWN;
+        tw_index own[OWN], sum = 0;
+#pragma unroll
+        for (int k = 0; k < OWN; k++)
+            sum += own[k] = first + k < tiles ? *tw_count_at(counts, row + first + k) : 0;
+        tw_index before = total + tw_group_scan(sum) - sum;
+        total += tw_group_sum(sum);
+#pragma unroll
+        for (int k = 0; k < OWN; before += own[k++])
+            if (first + k < tiles)
+                *tw_count_at(counts, row + first + k) = before;
     }
-    if (tw_item() == TW_TEAM_ITEMS - 1)
-        counts[tw_group_id(0)] = through;
-}
-
-static tw_index *tw_count_at(tw_index *counts, int64_t index)
-{
-    return &counts[tw_within(index, tw_len(counts))];
+    if (tw_item() == 0)
+        *tw_count_at(counts, tw_group_id(0)) = total;
 }
 
 // Where the keys with this item's digit start, given a row with the totals of all digits.
@@ -251,11 +262,10 @@ static tw_index tw_digit_start(tw_index *counts, int64_t row)
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(TW_MOVE_OPERANDS)
 {
     int duty = tw_duty(pass, varying);
-    if (duty == TW_IDLE)
-        return;
-    assert(tw_len(counts) > 0);
-    tw_share share;
     int64_t length = TW_LESSER(tw_pairs_length(keys, values), tw_pairs_length(out_keys, out_values));
+    if (duty == TW_IDLE || tw_len(counts) < 1 || tw_group_id(0) * TW_TILE >= length)
+        return;
+    tw_share share;
     tw_load_share(&share, tw_group_id(0), length, flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
     if (duty == TW_COPY) {

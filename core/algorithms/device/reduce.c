@@ -26,7 +26,7 @@ TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_reduce(tw_operand identity, u
                                                           const tw_in *in)
 {
     tw_partial result = tw_reduce_share(&(tw_job){identity, in}, batches, tw_len(in));
-    if (tw_is_first_item())
+    if (tw_is_first_item() && tw_group_id(0) < tw_len(out))
         out[tw_group_id(0)] = result;
 }
 

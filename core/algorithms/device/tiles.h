@@ -115,7 +115,7 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_total_tiles(tw_partial *totals, TW_OPERANDS
     tw_job job = TW_JOB;
     tw_tile tile = tw_own_tile(&job);
     tw_stretch total = tw_sweep(&tile, tw_empty(&job), false);
-    if (tw_local_id(0) == 0)
+    if (tw_local_id(0) == 0 && tw_group_id(0) < tw_len(totals))
         totals[tw_group_id(0)] = total.value;
 }
 
@@ -131,7 +131,7 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_totals(tw_partial *totals, TW_OPERANDS
         if (TW_IN_TEAMS)
             tw_barrier();
     }
-    if (tw_local_id(0) == 0)
+    if (tw_local_id(0) == 0 && tiles >= 0)
         totals[tiles] = earlier.value;
 }
 
@@ -139,6 +139,8 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_tiles(tw_partial *totals, TW_OPERANDS)
 {
     tw_job job = TW_JOB;
     tw_tile tile = tw_own_tile(&job);
+    if (tw_group_id(0) >= tw_len(totals))
+        return;
     tw_stretch outside = tw_group_id(0) > 0 ? tw_whole(totals[tw_group_id(0)]) : tw_empty(&job);
     tw_conclude_if_last(&tile, outside, tw_sweep(&tile, outside, true));
 }

@@ -99,7 +99,8 @@ static tw_stretch tw_look_back(const tw_job *job, uint64_t *posts, tw_stretch to
 // `posts` is all zero, unless there is one tile. No item may fault before it has looked back.
 TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_chained(uint64_t *posts, TW_OPERANDS)
 {
-    assert(tw_len(posts) > 0);
+    if (tw_len(posts) < 1)
+        return;
     tw_partial *totals = 0;
     tw_job job = TW_JOB;
     tw_tile tile = tw_own_tile(&job);
