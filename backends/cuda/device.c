@@ -57,6 +57,7 @@ tw_status tw_cuda_target_named(const char *name, tw_target *target)
         .max_params_size = MAX_PARAMS_SIZE,
         .is_gpu = true,
         .has_warps = true,
+        .is_nvidia = true,
         .exits_arrive = true,
         .has_double = true,
         .has_atomics64 = true,

@@ -79,6 +79,23 @@ static void describe_limits(query *q, tw_device_traits *traits)
     traits->max_private_size = MAX_PRIVATE_SIZE;
 }
 
+static bool is_pocl(const tw_device_traits *traits)
+{
+    return strstr(traits->driver, "Portable Computing Language");
+}
+
+static bool has_subgroups_of_32(const query *q, const char *extensions)
+{
+    size_t sizes[16] = {0};
+    if (!strstr(extensions, "cl_intel_subgroups") || !strstr(extensions, "cl_intel_required_subgroup_size") ||
+        tw_cl.clGetDeviceInfo(q->device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL) != CL_SUCCESS)
+        return false;
+    for (size_t i = 0; i < TW_COUNT(sizes); i++)
+        if (sizes[i] == TW_ABI_WARP)
+            return true;
+    return false;
+}
+
 static void describe_features(query *q, tw_device_traits *traits)
 {
     char *extensions = ask_text(q, CL_DEVICE_EXTENSIONS);
@@ -95,16 +112,18 @@ static void describe_features(query *q, tw_device_traits *traits)
     // OpenCL 1.2's own fence orders accesses only within a group.
     traits->has_fence = takes_ptx || (type & CL_DEVICE_TYPE_CPU);
     traits->exact_float = (ask_number(q, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact;
+    bool has_subgroups = has_subgroups_of_32(q, extensions);
     free(extensions);
 
     tw_target *target = &traits->target;
-    if (tw_opencl_target_named(takes_ptx ? "opencl-nvidia" : NULL, target))
+    if (tw_opencl_target_named(takes_ptx ? "opencl-nvidia" : has_subgroups ? "opencl-intel" : NULL, target))
         return;
     target->max_threads = traits->max_group_items;
     target->max_shared_size = traits->max_shared_size;
     target->max_params_size = ask_number(q, CL_DEVICE_MAX_PARAMETER_SIZE);
     // With this set, a machine without a GPU can test the code that one would get.
     target->is_gpu = !(type & CL_DEVICE_TYPE_CPU) || getenv("TWILL_OPENCL_AS_GPU");
+    target->shuns_nested_barriers = is_pocl(traits) && !target->is_gpu;
     target->has_double = traits->has_double;
     target->has_atomics64 = traits->has_atomics64;
 }
@@ -122,8 +141,10 @@ static tw_status describe(cl_device_id device, tw_device_traits *traits)
 tw_status tw_opencl_target_named(const char *name, tw_target *target)
 {
     bool nvidia = name && strcmp(name, "opencl-nvidia") == 0;
-    if (name && !nvidia && strcmp(name, "opencl") != 0)
-        return tw_fail(TW_ERR_ARGUMENT, "OpenCL has no target '%s': choose opencl or opencl-nvidia", name);
+    bool intel = name && strcmp(name, "opencl-intel") == 0;
+    if (name && !nvidia && !intel && strcmp(name, "opencl") != 0)
+        return tw_fail(TW_ERR_ARGUMENT, "OpenCL has no target '%s': choose opencl, opencl-nvidia or opencl-intel",
+                       name);
     *target = (tw_target){
         .dialect = &tw_opencl_dialect,
         .model = TW_TARGET_THREADS,
@@ -131,13 +152,14 @@ tw_status tw_opencl_target_named(const char *name, tw_target *target)
         .max_shared_size = 48 << 10,
         .max_params_size = nvidia ? 4352 : 1024,
         .is_gpu = true,
-        .has_warps = nvidia,
+        .has_warps = nvidia || intel,
+        .is_nvidia = nvidia,
         .exits_arrive = nvidia,
         .joins_need_barriers = !nvidia,
         .has_double = true,
         .has_atomics64 = true,
     };
-    snprintf(target->name, sizeof target->name, "%s", nvidia ? "opencl-nvidia" : "opencl");
+    snprintf(target->name, sizeof target->name, "%s", name ? name : "opencl");
     return TW_OK;
 }
 
@@ -168,7 +190,7 @@ static tw_status open_in(cl_context context, cl_device_id id, tw_device **device
     self->service = tw_cl.clCreateCommandQueue(context, id, 0, &error);
     tw_status status = error ? tw_opencl_check(error, "make a queue") : describe(id, &self->traits);
     self->is_nvidia = strstr(self->traits.driver, "NVIDIA");
-    self->is_pocl = strstr(self->traits.driver, "Portable Computing Language");
+    self->is_pocl = is_pocl(&self->traits);
     if (status)
         tw_opencl_device_close((tw_device *)self);
     else

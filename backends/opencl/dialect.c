@@ -6,7 +6,9 @@ static const char *const *prelude(const tw_target *target)
     static const char *const portable[] = {"backends/opencl/device/scalar.h", "backends/opencl/device/math.h", NULL};
     static const char *const nvidia[] = {"backends/opencl/device/nvidia.h", "backends/opencl/device/scalar.h",
                                          "core/compiler/emit/device/ptx.h", "backends/opencl/device/math.h", NULL};
-    return target->has_warps ? nvidia : portable;
+    static const char *const intel[] = {"backends/opencl/device/subgroups.h", "backends/opencl/device/scalar.h",
+                                        "backends/opencl/device/math.h", NULL};
+    return target->is_nvidia ? nvidia : target->has_warps ? intel : portable;
 }
 
 const tw_dialect tw_opencl_dialect = {

@@ -133,7 +133,9 @@ static tw_status check_fit(const opencl_device *device, const tw_code *code, cl_
         return tw_fail(TW_ERR_UNSUPPORTED,
                        "kernel '%s' has groups of %u items, but %s can run only %zu of them together",
                        kernel_name(code), code->threads, device->traits.name, max_threads);
-    size_t private_size = code->plan->private_size * code->threads, room = TW_OPENCL_THREAD_STACK / 2;
+    const uint32_t *group = code->plan->group;
+    size_t items = code->threads > 1 ? code->threads : (size_t)group[0] * group[1] * group[2];
+    size_t private_size = code->plan->private_size * items, room = TW_OPENCL_THREAD_STACK / 2;
     if (!device->traits.is_gpu && private_size > room)
         return tw_fail(TW_ERR_UNSUPPORTED, "kernel '%s' needs %zu bytes of private memory a group, but %s has %zu",
                        kernel_name(code), private_size, device->traits.name, room);

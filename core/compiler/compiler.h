@@ -208,15 +208,17 @@ typedef struct {
         TW_TARGET_LOOPS,  // a thread runs whole units, one after another: a CPU
         TW_TARGET_THREADS // a unit is a block of hardware threads: CUDA and OpenCL
     } model;
-    uint32_t lanes;            // LOOPS: 32-bit lanes in a native vector: 4, 8 or 16
-    uint32_t vector_registers; // LOOPS
-    uint32_t max_threads;      // THREADS: in a block
-    size_t max_shared_size;    // THREADS: in a block
-    size_t max_params_size;    // THREADS: of a kernel's parameters together, counting 8 for each handle
-    bool is_gpu;               // THREADS: false where a driver runs the threads on a CPU
-    bool has_warps;            // THREADS: 32 consecutive threads can shuffle and vote
-    bool exits_arrive;         // THREADS: a thread that has left the kernel holds up no barrier
-    bool joins_need_barriers;  // THREADS: the driver may miscompile what follows a branch or loop with a barrier in it
+    uint32_t lanes;             // LOOPS: 32-bit lanes in a native vector: 4, 8 or 16
+    uint32_t vector_registers;  // LOOPS
+    uint32_t max_threads;       // THREADS: in a block
+    size_t max_shared_size;     // THREADS: in a block
+    size_t max_params_size;     // THREADS: of a kernel's parameters together, counting 8 for each handle
+    bool is_gpu;                // THREADS: false where a driver runs the threads on a CPU
+    bool has_warps;             // THREADS: 32 consecutive threads can shuffle and vote
+    bool is_nvidia;             // THREADS: its code becomes PTX
+    bool exits_arrive;          // THREADS: a thread that has left the kernel holds up no barrier
+    bool shuns_nested_barriers; // THREADS: a group whose barriers are not all unconditional runs in one thread
+    bool joins_need_barriers;   // THREADS: the driver may miscompile what follows a branch or loop with a barrier in it
     bool has_double, has_atomics64;
 } tw_target;
 

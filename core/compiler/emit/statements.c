@@ -76,7 +76,7 @@ static bool tests_a_negation(const ir_inst *loop)
 // When CUDA 13.0's assembler unrolls a loop whose bound is a negation, it loses the sign.
 static void print_unroll_pragma(tw_printer *p, const ir_inst *loop)
 {
-    if (p->target->has_warps && tests_a_negation(loop))
+    if (p->target->is_nvidia && tests_a_negation(loop))
         tw_print_line(p, "#pragma unroll 1");
     else if (loop->imm == UINT32_MAX)
         tw_print_line(p, "#pragma unroll");

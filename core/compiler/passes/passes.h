@@ -97,3 +97,5 @@ ir_inst *tw_item_number(ir_builder *b, ir_inst *const global[3]);
 // either, and each group or private object stands for one piece of the thread's scratch memory.
 void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints);
 void tw_map_to_loops(tw_pipeline *p, tw_grid_hints hints);
+// For a THREADS target: one thread runs a whole group, an item at a time, and needs no barrier.
+void tw_map_group_to_thread(tw_pipeline *p);

@@ -56,7 +56,7 @@ static ir_inst *store_object(cutter *c, store s)
     if (!*s.object)
         *s.object = tw_ir_add_object(
             b->function,
-            (tw_object){.space = TW_SPACE_SHARED, .name = "kept", .size = cells * size, .align = size, .small = true});
+            (tw_object){.space = TW_SPACE_PRIVATE, .name = "kept", .size = cells * size, .align = size, .small = true});
     return tw_ir_int(b, IR_OBJ, *s.object);
 }
 
@@ -227,8 +227,7 @@ static void run_gangs(cutter *c, const ir_inst *first, const ir_inst *end)
     if (ragged)
         tw_ir_close(b);
     tw_ir_close(b);
-    if (c->gangs > 1)
-        tw_loops_close_range(b, gangs);
+    tw_loops_close_range(b, gangs);
 }
 
 static void run_segment(cutter *c, const ir_inst *first, const ir_inst *end)
@@ -295,7 +294,10 @@ ir_function *tw_loops_cut(const tw_pipeline *p, const loops_plan *plan, uint32_t
     ir_builder *b = &c.items.r.b;
     ir_kernel *kernel = &b->function->kernel;
     kernel->unit_cost = plan->gang_cost * c.gangs;
-    loops_range units = tw_loops_open_range(b, tw_ir_leaf(b, IR_UNIT_ID, 0), tw_ir_leaf(b, IR_UNIT_END, 0), 1);
+    kernel->threads = 1;
+    loops_range units = {.value = tw_ir_leaf(b, IR_UNIT_ID, 0)};
+    if (p->target->model == TW_TARGET_LOOPS)
+        units = tw_loops_open_range(b, units.value, tw_ir_leaf(b, IR_UNIT_END, 0), 1);
     for (unsigned d = 0; d < 3; d++) {
         kernel->tile[d] = kernel->group[d];
         c.items.group[d] = d ? tw_ir_leaf(b, IR_UNIT_ID, d) : units.value;

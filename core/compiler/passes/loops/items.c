@@ -130,6 +130,8 @@ loops_range tw_loops_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64
 
 void tw_loops_close_range(ir_builder *b, loops_range range)
 {
+    if (!range.step)
+        return;
     tw_ir_set(b, range.variable, tw_ir_binary_int(b, IR_ADD, range.value, range.step));
     tw_ir_close(b);
 }

@@ -50,7 +50,7 @@ void tw_loops_open_gang(loops_items *items, tw_gang_shape shape);
 // Replaces ids, checks, returns and private accesses, and copies the rest.
 ir_inst *tw_loops_visit(ir_rewriter *r, const ir_inst *old);
 
-// A loop in which `value` goes from one bound up to another.
+// A loop in which `value` goes from one bound up to another. With only `value` set it is no loop, and one round.
 typedef struct {
     ir_inst *value;
     uint32_t variable;

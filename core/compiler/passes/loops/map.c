@@ -84,3 +84,8 @@ void tw_map_to_loops(tw_pipeline *p, tw_grid_hints hints)
     }
     TW_RUN(p, tw_pass_stride);
 }
+
+void tw_map_group_to_thread(tw_pipeline *p)
+{
+    map_within(p, (tw_grid_hints){0}, (loops_limits){.parts = 0});
+}

@@ -38,12 +38,6 @@ static loops_range open_stretch(ir_builder *b, ir_inst *first, uint32_t length, 
     return tw_loops_open_range(b, first, clipped_end(b, first, length, dimension), step);
 }
 
-static void close_stretch(ir_builder *b, loops_range range)
-{
-    if (range.step)
-        tw_loops_close_range(b, range);
-}
-
 static void run_edge(loops_items *items, place first)
 {
     ir_builder *b = &items->r.b;
@@ -57,8 +51,8 @@ static void run_edge(loops_items *items, place first)
     tw_ir_open_if(b, tw_ir_binary(b, IR_LT, items->column, columns));
     run_and_close(items);
     tw_ir_close(b);
-    close_stretch(b, x);
-    close_stretch(b, y);
+    tw_loops_close_range(b, x);
+    tw_loops_close_range(b, y);
 }
 
 static ir_inst *fits(ir_builder *b, ir_inst *first, uint32_t length, int dimension)
@@ -112,8 +106,8 @@ ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
     loops_range y = open_stretch(b, corner[across], kernel->tile[across], plan->layout.height, across);
     loops_range x = open_stretch(b, corner[along], kernel->tile[along], plan->layout.width, along);
     run_place(&items, (place){x.value, y.value});
-    close_stretch(b, x);
-    close_stretch(b, y);
+    tw_loops_close_range(b, x);
+    tw_loops_close_range(b, y);
     tw_loops_close_range(b, units);
     return tw_ir_rewrite_end(&items.r);
 }

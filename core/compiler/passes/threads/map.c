@@ -197,8 +197,24 @@ static void join_accesses(tw_pipeline *p)
         TW_RUN(p, tw_pass_promote);
 }
 
+// Whether items meet under a branch, in a loop, or after some may have left.
+static bool meets_conditionally(const ir_function *function)
+{
+    bool may_have_left = false;
+    IR_WALK(inst, &function->body) {
+        may_have_left |= inst->op == IR_RETURN || inst->op == IR_CHECK;
+        if (ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) && (inst->region->owner || may_have_left))
+            return true;
+    }
+    return false;
+}
+
 void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
 {
+    if (p->target->shuns_nested_barriers && meets_conditionally(p->function)) {
+        tw_map_group_to_thread(p);
+        return;
+    }
     threads_plan plan = tw_threads_choose(p, hints);
     uint32_t parts = threads_parts(&plan);
     if (threads_are_tuned(p) && tw_pipeline_take(p, tw_threads_batch_loads(p, parts), "tw_threads_batch_loads"))
