@@ -117,10 +117,10 @@ static void digest_scalar(tw_scalar scalar, void *data)
 static const char *judge_digest(tw_arena *arena, const tw_case_run *run, tw_arguments *arguments)
 {
     tw_text words = {.arena = arena};
-    tw_text_put(&words, "");
     for (size_t i = 0; i < run->request.options[TW_OPTION_PRINT].count; i++)
         tw_value_each(&printed(arena, run, arguments, i)->value, digest_scalar, &words);
-    const char *digest = tw_arena_format(arena, "%016" PRIx64, (uint64_t)XXH64(words.data, words.length, 0));
+    const char *digest =
+        tw_arena_format(arena, "%016" PRIx64, (uint64_t)XXH64(words.data ? words.data : "", words.length, 0));
     const char *wanted = run->outcomes[TW_OUTCOME_DIGEST];
     return strcmp(digest, wanted) == 0 ? NULL : tw_arena_format(arena, "the digest is %s, not %s", digest, wanted);
 }
