@@ -63,6 +63,8 @@ const char *tw_print_entry_name(tw_arena *arena, const char *kernel);
 
 // ---- scalar.c ----
 
+// The operator that means `op` on printed scalars, or NULL.
+const char *tw_print_operator(ir_op op, ir_type operands);
 // The expression for an IR_ARITH instruction, as if it were a scalar with the given operands.
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands);
 // Likewise for an opcode whose operands and result have one type, but for shifts, NEG and NOT.

@@ -6,8 +6,7 @@ static const char *signed_type(ir_type type)
     return type == IR_I64 ? "i64" : "i32";
 }
 
-// The operator that means `op` on printed values, or NULL.
-static const char *infix(ir_op op, ir_type operands)
+const char *tw_print_operator(ir_op op, ir_type operands)
 {
     switch (op) {
     case IR_ADD: return "+";
@@ -72,7 +71,7 @@ static const char *conversion(tw_printer *p, const ir_inst *inst, const char *x)
 
 const char *tw_print_operation(tw_printer *p, ir_op op, ir_type type, const char *const *operands)
 {
-    const char *symbol = infix(op, type);
+    const char *symbol = tw_print_operator(op, type);
     if (symbol)
         return tw_arena_format(p->arena, "%s %s %s", operands[0], symbol, operands[1]);
     return call(p, tw_ir_ops[op].name, tw_ir_type_name(type), (size_t)tw_ir_ops[op].operands, operands);

@@ -67,19 +67,12 @@ static bool is_zero(const ir_inst *value)
     return constant(value) && constant(value)->imm == 0;
 }
 
+// Vectors take the scalars' operators, but a comparison must give a mask.
 static const char *infix(ir_op op, ir_type operands)
 {
-    switch (op) {
-    case IR_ADD: return "+";
-    case IR_SUB: return "-";
-    case IR_MUL: return "*";
-    case IR_AND: return "&";
-    case IR_OR: return "|";
-    case IR_XOR: return "^";
-    case IR_DIV: return ir_is_float(operands) ? "/" : NULL;
-    case IR_NE: return operands == IR_BOOL ? "^" : NULL;
-    default: return NULL;
-    }
+    if (tw_ir_ops[op].flags & IR_COMPARES)
+        return op == IR_NE && operands == IR_BOOL ? "^" : NULL;
+    return tw_print_operator(op, operands);
 }
 
 static const char *shift(tw_printer *p, const ir_inst *inst, tw_part part)
