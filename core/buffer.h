@@ -45,10 +45,6 @@ tw_storage *tw_slot_find(const tw_buffer *buffer);
 // As tw_slot_find, with a reference for the caller.
 tw_storage *tw_slot_acquire(const tw_buffer *buffer);
 
-// Around a fork.
-void tw_slots_lock(void);
-void tw_slots_unlock(void);
-
 // ---- buffer.c ----
 
 void tw_buffer_release(tw_buffer *buffer);

@@ -1,11 +1,13 @@
 // The calling thread's latest failure, and the log.
 #include "failure.h"
 
+#include "support/thread.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_QUOTES = 3 };
+enum { MAX_QUOTES = 3, COMPILER_STACK = 4 << 20 };
 
 // Plain arrays need no destructor, so a thread may outlive the library.
 static _Thread_local tw_failure latest;
@@ -23,6 +25,30 @@ tw_status tw_failure_restore(const tw_failure *failure)
     shown.fault.file = latest.file;
     shown.fault.kernel = latest.kernel;
     return latest.status;
+}
+
+typedef struct {
+    tw_status (*step)(void *);
+    void *data;
+    tw_status status;
+    tw_failure failure;
+} errand;
+
+static void *run_errand(void *data)
+{
+    errand *e = data;
+    tw_failure_restore(&e->failure);
+    e->status = e->step(e->data);
+    tw_failure_save(&e->failure);
+    return NULL;
+}
+
+tw_status tw_try_with_stack(tw_status (*step)(void *), void *data)
+{
+    errand e = {step, data, TW_OK, latest};
+    tw_call_with_stack(COMPILER_STACK, run_errand, &e);
+    tw_failure_restore(&e.failure);
+    return e.status;
 }
 
 const tw_error *tw_last_error(void)

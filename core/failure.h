@@ -24,6 +24,10 @@ typedef struct {
 void tw_failure_save(tw_failure *failure);
 tw_status tw_failure_restore(const tw_failure *failure);
 
+// Calls a step that runs a vendor's compiler, on a thread with a larger stack if the caller has too little for one.
+// Its failure is the caller's either way.
+tw_status tw_try_with_stack(tw_status (*step)(void *), void *data);
+
 // Refuses what an earlier call failed to make, quoting the latest failure.
 tw_status tw_fail_quoting(const char *format, ...) TW_PRINTF_LIKE(1, 2);
 tw_status tw_fail_no_memory(void);

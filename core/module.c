@@ -68,6 +68,18 @@ static tw_status load_bundled(tw_accel *accel, const tw_bundle_entry *entry, tw_
     return TW_OK;
 }
 
+typedef struct {
+    tw_accel *accel;
+    const tw_bundle_entry *entry;
+    tw_variant *variant;
+} loading;
+
+static tw_status load(void *data)
+{
+    const loading *l = data;
+    return l->entry ? load_bundled(l->accel, l->entry, l->variant) : load_code(l->accel, l->variant);
+}
+
 tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, const tw_bundle_entry *entry, tw_variant *variant)
 {
     tw_target target = accel->traits.target;
@@ -77,7 +89,7 @@ tw_status tw_variant_load(tw_accel *accel, const tw_plan *plan, const tw_bundle_
     variant->code = tw_code_new(plan, variant->facts, &target, &problem);
     if (!variant->code)
         return tw_fail_problem(&problem);
-    tw_status status = entry ? load_bundled(accel, entry, variant) : load_code(accel, variant);
+    tw_status status = tw_try_with_stack(load, &(loading){accel, entry, variant});
     if (status != TW_OK)
         tw_code_free(variant->code);
     return status;

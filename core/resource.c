@@ -1,36 +1,16 @@
-// Making and releasing handles, and telling a process from the child of its fork.
+// Making and releasing handles.
 #include "resource.h"
 
 #include "buffer.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #define TEXT(x) #x
 #define VERSION(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)
 
-unsigned tw_process_number;
-
 const char *tw_version(void)
 {
     return VERSION(TW_VERSION_MAJOR, TW_VERSION_MINOR, TW_VERSION_PATCH);
-}
-
-static void enter_child(void)
-{
-    tw_process_number++;
-    tw_slots_unlock();
-}
-
-static void add_fork_handlers(void)
-{
-    pthread_atfork(tw_slots_lock, tw_slots_unlock, enter_child);
-}
-
-void tw_watch_forks(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, add_fork_handlers);
 }
 
 void *tw_resource_new(size_t size, void (*destroy)(tw_resource *))

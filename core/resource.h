@@ -5,6 +5,7 @@
 #pragma once
 
 #include "failure.h"
+#include "support/fork.h"
 
 #include <stdatomic.h>
 
@@ -22,10 +23,6 @@ struct tw_resource {
 
 // Handles below this are no addresses: NULL, TW_SUM and the like.
 enum { TW_CONSTANT_HANDLES = 256 };
-
-// Grows by one in the child of each fork.
-extern unsigned tw_process_number;
-void tw_watch_forks(void);
 
 // A zeroed object that begins with a tw_resource and has one reference, or NULL and a failure.
 void *tw_resource_new(size_t size, void (*destroy)(tw_resource *));

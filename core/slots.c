@@ -10,14 +10,16 @@ static _Atomic(tw_storage *) chunks[MAX_CHUNKS];
 static uint32_t slots_made, slots_in_use;
 static tw_storage *free_slots;
 
-void tw_slots_lock(void)
+static void lock_table(void)
 {
+    tw_forks_delay();
     pthread_mutex_lock(&lock);
 }
 
-void tw_slots_unlock(void)
+static void unlock_table(void)
 {
     pthread_mutex_unlock(&lock);
+    tw_forks_allow();
 }
 
 static tw_storage *make_slot(void)
@@ -36,13 +38,13 @@ static tw_storage *make_slot(void)
 
 tw_storage *tw_slot_take(void)
 {
-    tw_slots_lock();
+    lock_table();
     tw_storage *storage = free_slots ? free_slots : make_slot();
     if (storage) {
         free_slots = storage->next_free;
         slots_in_use++;
     }
-    tw_slots_unlock();
+    unlock_table();
     if (!storage)
         tw_fail_no_memory();
     return storage;
@@ -50,13 +52,13 @@ tw_storage *tw_slot_take(void)
 
 void tw_slot_free(tw_storage *storage)
 {
-    tw_slots_lock();
+    lock_table();
     slots_in_use--;
     if (storage->generation != UINT32_MAX) { // else its handles would repeat
         storage->next_free = free_slots;
         free_slots = storage;
     }
-    tw_slots_unlock();
+    unlock_table();
 }
 
 tw_buffer *tw_slot_publish(tw_storage *storage)
@@ -97,12 +99,12 @@ tw_storage *tw_slot_acquire(const tw_buffer *buffer)
 // For dlclose. While any buffer is left the table stays, since a later destructor may yet release it.
 __attribute__((destructor)) static void free_table(void)
 {
-    tw_slots_lock();
+    lock_table();
     if (slots_in_use == 0) {
         for (uint32_t i = 0; i < MAX_CHUNKS && chunks[i]; i++)
             free(atomic_exchange(&chunks[i], NULL));
         slots_made = 0;
         free_slots = NULL;
     }
-    tw_slots_unlock();
+    unlock_table();
 }

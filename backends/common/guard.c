@@ -1,5 +1,7 @@
 #include "guard.h"
 
+#include "support/fork.h"
+
 #include <link.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -8,6 +10,14 @@
 // How many shared objects the process had before the first guard. The loader lists them in the order of loading.
 static size_t host_objects;
 static pthread_once_t host_objects_once = PTHREAD_ONCE_INIT;
+
+static int visit_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    tw_forks_delay();
+    int result = dl_iterate_phdr(visit, data);
+    tw_forks_allow();
+    return result;
+}
 
 static int count_object(struct dl_phdr_info *object, size_t size, void *count)
 {
@@ -18,7 +28,7 @@ static int count_object(struct dl_phdr_info *object, size_t size, void *count)
 
 static void count_host_objects(void)
 {
-    dl_iterate_phdr(count_object, &host_objects);
+    visit_objects(count_object, &host_objects);
 }
 
 typedef struct {
@@ -44,7 +54,7 @@ static int find_code(struct dl_phdr_info *object, size_t size, void *data)
 static bool is_vendors(const struct sigaction *action)
 {
     code_search search = {.address = (uintptr_t)action->sa_handler};
-    return dl_iterate_phdr(find_code, &search) && search.objects_before >= host_objects;
+    return visit_objects(find_code, &search) && search.objects_before >= host_objects;
 }
 
 static void restore_signals(const tw_guard *guard)

@@ -2,6 +2,7 @@
 // noexec does not matter.
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/system.h"
+#include "support/fork.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -47,6 +48,22 @@ static bool may_stay_open(int file)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && file < 128 && (rlim_t)file < limit.rlim_cur / 8;
 }
 
+// A child that was forked in the middle of either of these would hang in its own first dlopen.
+static void *open_library(const char *path)
+{
+    tw_forks_delay();
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    tw_forks_allow();
+    return library;
+}
+
+static void close_library(void *library)
+{
+    tw_forks_delay();
+    dlclose(library);
+    tw_forks_allow();
+}
+
 static bool load_from_memory(tw_cpu_module *module, const tw_code *code, const tw_blob *binary)
 {
     char path[PATH_MAX];
@@ -55,7 +72,7 @@ static bool load_from_memory(tw_cpu_module *module, const tw_code *code, const t
     if (file < 0)
         return false;
     if (path_of(file, path))
-        module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        module->library = open_library(path);
     if (module->library && may_stay_open(file))
         module->file = file;
     else
@@ -70,7 +87,7 @@ static tw_status load_from_folder(tw_cpu_module *module, const tw_blob *binary, 
     int error = tw_cpu_write_library(path, binary);
     if (error)
         return tw_fail(TW_ERR_DRIVER, "cannot write compiled code to '%s': %s", folder, strerror(error));
-    module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    module->library = open_library(path);
     if (!keep)
         unlink(path);
     return module->library ? TW_OK : tw_fail(TW_ERR_DRIVER, "cannot load compiled code: %s", dlerror());
@@ -111,7 +128,7 @@ void tw_cpu_module_free(tw_device *device, tw_module *module)
     (void)device;
     tw_cpu_module *self = (tw_cpu_module *)module;
     if (self->library)
-        dlclose(self->library);
+        close_library(self->library);
     if (self->file >= 0)
         close(self->file);
     free(self);

@@ -1,6 +1,7 @@
 // Kernels in a vendor's own language: loading them, and checking a launch against what the driver tells of them.
 #include "element.h"
 #include "stream.h"
+#include "support/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,20 +26,31 @@ static void destroy_kernel(tw_resource *resource)
     tw_drop(&accel->resource);
 }
 
-static tw_status load(tw_native_kernel *kernel, const void *code, size_t size)
+typedef struct {
+    tw_native_kernel *kernel;
+    tw_blob code;
+} loading;
+
+static tw_status ask_backend(void *data)
+{
+    const loading *l = data;
+    tw_native_kernel *kernel = l->kernel;
+    return kernel->accel->backend->native_load(kernel->accel->device, &l->code, kernel->name, &kernel->signature,
+                                               &kernel->module);
+}
+
+static tw_status load(tw_native_kernel *kernel, const char *code, size_t size)
 {
     const tw_accel *accel = kernel->accel;
     if (!accel->backend->native_load)
         return tw_fail(TW_ERR_UNSUPPORTED, "tw_native_load: %s has no language of its own; only CUDA and OpenCL do",
                        accel->info.selector);
-    const char mark[] = "\xef\xbb\xbf"; // which editors put before UTF-8
-    size_t skipped = size >= strlen(mark) && memcmp(code, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    size_t skipped = tw_utf8_mark_size(code, size);
     tw_blob copy = {calloc(size - skipped + 1, 1), size - skipped};
     if (!copy.data)
         return tw_fail_no_memory();
-    memcpy(copy.data, (const char *)code + skipped, copy.size);
-    tw_status status =
-        accel->backend->native_load(accel->device, &copy, kernel->name, &kernel->signature, &kernel->module);
+    memcpy(copy.data, code + skipped, copy.size);
+    tw_status status = tw_try_with_stack(ask_backend, &(loading){kernel, copy});
     free(copy.data);
     if (status == TW_OK && kernel->signature.param_count > TW_MAX_ARGS)
         return tw_fail(TW_ERR_UNSUPPORTED, "kernel '%s' has %zu parameters, and a launch passes %d at most",

@@ -5,8 +5,10 @@
 
 #include <fenv.h>
 #include <locale.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -72,6 +74,40 @@ DEVICE_TEST(process, a_child_is_refused_what_it_inherits_and_opens_the_cpu_anew)
     tw_release(old.values);
     tw_release(old.event);
     tw_release(old.program);
+}
+
+static bool opens_the_cpu_and_adds(void *unused)
+{
+    (void)unused;
+    tw_accel *accel = tw_accel_open("cpu");
+    bool right = adds_up(accel, 4);
+    tw_release(accel);
+    return right;
+}
+
+// Each round makes and frees a buffer, and loads and unloads a kernel's code.
+static void *add_until_stopped(void *stop)
+{
+    while (!*(atomic_bool *)stop)
+        if (!opens_the_cpu_and_adds(NULL))
+            return stop;
+    return NULL;
+}
+
+Test(process, a_child_may_be_forked_while_other_threads_load_kernels)
+{
+    cr_assert(opens_the_cpu_and_adds(NULL));
+    atomic_bool stop = false;
+    pthread_t threads[2];
+    for (size_t i = 0; i < LENGTH(threads); i++)
+        cr_assert_eq(pthread_create(&threads[i], NULL, add_until_stopped, &stop), 0);
+    for (int i = 0; i < 100; i++)
+        cr_assert(child_passed(start_child(opens_the_cpu_and_adds, NULL)), "child %d", i);
+    stop = true;
+    for (size_t i = 0; i < LENGTH(threads); i++) {
+        void *failed = NULL;
+        cr_assert(pthread_join(threads[i], &failed) == 0 && !failed);
+    }
 }
 
 // ---- A process in an unusual state ----

@@ -146,7 +146,7 @@ static void *launch_deep_kernel(void *data)
     return NULL;
 }
 
-HOST_TEST(threads, a_small_stack_compiles_and_launches_deep_source)
+DEVICE_TEST(threads, a_small_stack_compiles_and_launches_deep_source)
 {
     crew c = {.d = d};
     pthread_attr_t attributes;
