@@ -64,7 +64,7 @@ function(twill_add_folder folder)
   set(embedded ${embedded} ${device} PARENT_SCOPE)
 endfunction()
 
-file(GLOB embedded CONFIGURE_DEPENDS include/twill/kernel*.h)
+file(GLOB embedded CONFIGURE_DEPENDS include/twill/kernel*.h include/twill/detail/math_constants.h)
 twill_add_folder(core)
 twill_add_folder(backends/common)
 twill_add_folder(backends/host)

@@ -86,6 +86,14 @@ static void note_merge(decoder *d, const ir_inst *store)
     }
 }
 
+static bool is_copy(const decoder *d, const ir_inst *store)
+{
+    const ir_inst *object = store->args[0], *value = store->args[2];
+    return object->op == IR_CONST && d->program->plan->objects[object->imm].space != TW_SPACE_GLOBAL &&
+           value->op == IR_LOAD && d->values[value->id].uses == 1 &&
+           tw_ir_cell_size(value->access.cell) == tw_ir_cell_size(store->access.cell);
+}
+
 static uint32_t add_instruction(decoder *d, const ir_inst *inst)
 {
     uint32_t *operands = TW_NEW_ARRAY(d->program->context->arena, uint32_t, inst->arg_count);
@@ -94,8 +102,11 @@ static uint32_t add_instruction(decoder *d, const ir_inst *inst)
     uint32_t result = inst->type == IR_VOID ? 0 : register_of(d, inst);
     if (inst->op == IR_STORE)
         note_merge(d, inst);
+    bool copies = inst->op == IR_STORE && is_copy(d, inst);
+    if (copies)
+        d->program->steps.items[d->values[inst->args[2]->id].load_step].only_copies = true;
     return d->values[inst->id].load_step =
-               add_step(d, (ref_step){.inst = inst, .operands = operands, .result = result});
+               add_step(d, (ref_step){.inst = inst, .operands = operands, .result = result, .only_copies = copies});
 }
 
 static void decode_region(decoder *d, const ir_region *region);

@@ -16,6 +16,7 @@ struct ref_examiner {
     tw_finding_sink sink;
     ref_races *races;
     uint8_t *written;  // a flag for each byte of the machine's memory
+    uint64_t *carried; // for each lane of each wide register that holds a copy, the flags of its source
     uint8_t *reported; // for each step, a bit for each kind of finding
     TW_LIST(finding_key) findings;
 };
@@ -27,6 +28,7 @@ ref_examiner *tw_ref_examiner(tw_context *context, const ref_machine *m, tw_find
     e->sink = sink;
     e->races = tw_ref_races(e->arena, m);
     e->written = TW_NEW_ARRAY(e->arena, uint8_t, ref_memory_size(m->program, m->program->width));
+    e->carried = TW_NEW_ARRAY(e->arena, uint64_t, (size_t)m->program->wide_registers * m->program->width);
     e->reported = TW_NEW_ARRAY(e->arena, uint8_t, m->program->steps.count);
     return e;
 }
@@ -138,7 +140,20 @@ static void report_divergence(const ref_machine *m, const ref_step *step)
 
 // ---- What the machine does ----
 
-// A cell with any written byte passes, since a struct is copied together with its padding.
+// A copy is no use of a value, since a struct may be copied when only some of it has been written. It passes the flags
+// on instead. `written` is NULL for memory that always counts as written.
+static void carry_written(const ref_machine *m, const ref_step *step, size_t lane, uint8_t *written, uint32_t size)
+{
+    bool loads = step->inst->op == IR_LOAD;
+    uint64_t *carried =
+        &m->examiner->carried[(size_t)(loads ? step->result : step->operands[2]) * m->program->width + lane];
+    if (loads)
+        memset(carried, 1, sizeof *carried);
+    if (written)
+        memcpy(loads ? (void *)carried : written, loads ? (void *)written : carried, size);
+}
+
+// A cell with any written byte passes, since bit-fields and unions are read together with their neighbours.
 static void track_written(const ref_machine *m, const ref_step *step, size_t lane, uint32_t object, const char *cell,
                           uint32_t size)
 {
@@ -168,7 +183,11 @@ void tw_ref_examine_access(const ref_machine *m, const ref_step *step, size_t la
         if (rival.time)
             report_race(m, step, object, own, rival);
     }
-    if ((space == TW_SPACE_SHARED || space == TW_SPACE_PRIVATE) && !m->program->placements[object].is_shadow)
+    bool is_tracked =
+        (space == TW_SPACE_SHARED || space == TW_SPACE_PRIVATE) && !m->program->placements[object].is_shadow;
+    if (step->only_copies)
+        carry_written(m, step, lane, is_tracked ? m->examiner->written + (cell - m->memory) : NULL, size);
+    else if (is_tracked)
         track_written(m, step, lane, object, cell, size);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t result;
     uint32_t region_end; // the step that ends the region around `inst`, where to go when no item is left
     uint32_t jump;       // of an IF, its ELSE; of an ELSE, its CLOSE; of a REPEAT, the first step of the body
+    bool only_copies;    // of a LOAD and the STORE to private or group memory that is its only use
     bool only_merged;    // of a LOAD: some of its bits are stored back, as for a bit-field, and that is all
 } ref_step;
 

@@ -9,7 +9,7 @@ typedef struct {
     size_t size;
 } tw_embedded_file;
 
-// <twill/kernel.h>, and every file in a folder named `device` under core/ and backends/.
+// The headers that kernels include, and every file in a folder named `device` under core/ and backends/.
 extern const tw_embedded_file tw_embedded_files[];
 
 // Returns NULL if tw_embedded_files has no such file.

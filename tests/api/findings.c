@@ -145,6 +145,15 @@ Test(findings, padding_and_neighbouring_bit_fields_need_not_be_written)
     expect("struct { unsigned low : 3, high : 9; } a[2]; a[i % 2].high = i; out[i] = a[i % 2].high;", "");
 }
 
+Test(findings, a_copy_passes_on_what_is_unwritten)
+{
+#define COPIED "struct { int x, y; } a[2], b; a[1].x = i; b = a[1];"
+    expect(COPIED "out[i] = b.x;", "");
+    expect(COPIED "out[i] = b.y;", "item (0,0,0) reads 'b' at byte 4");
+    expect("int a[8], b[8]; a[i % 8] = 1; memcpy(b, a, sizeof a); out[i] = b[i % 8];", "");
+    expect_in_groups("s[l] = data[i]; int a[1]; a[0] = s[l]; out[i] = a[0];", "");
+}
+
 Test(findings, other_backends_cannot_examine)
 {
     tw_accel *accel = tw_accel_open("cpu");

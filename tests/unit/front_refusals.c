@@ -137,6 +137,13 @@ Test(front_refusals, twill_reserves_no_plain_name)
                     "int printf(const char *, ...);" IN_KERNEL("x[0] = sqrtf(round(n)) + fdimf(1); printf(\"\");"));
 }
 
+Test(front_refusals, what_a_condition_declares_ends_with_its_statement)
+{
+    expect_accepted(
+        "enum { N = 1 }; void f(int n) { if (sizeof(enum { N = 2 })) n = N; while (n < sizeof(enum { N = 3 })) "
+        "n++; switch (sizeof(enum { N = 4 })) { case N:; } _Static_assert(N == 1, \"\"); }");
+}
+
 Test(front_refusals, constants_fold_as_they_would_run)
 {
     expect_accepted("#include <math.h>\n#include <limits.h>\n"

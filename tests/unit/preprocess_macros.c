@@ -110,6 +110,13 @@ Test(preprocess, only_the_parsers_pragmas_come_through)
         "{unroll 4} {STDC FP_CONTRACT OFF} {pack ( push , 1 )} z");
 }
 
+Test(preprocess, a_pushed_macro_comes_back_at_its_pop)
+{
+    expect_tokens("#define PUSH _Pragma(\"push_macro(\\\"N\\\")\")\nPUSH\n#define N 1\nPUSH\n#undef N\n#define N 2\nN\n"
+                  "#pragma pop_macro(\"N\")\nN\n#pragma pop_macro(\"N\")\nN\n#pragma pop_macro(\"N\")\nN",
+                  "2 1 N N");
+}
+
 Test(preprocess, conditions_compute_in_64_bits)
 {
     static const char *const truths[] = {

@@ -37,7 +37,8 @@ typedef struct {
 
 // Twill's own headers are <twill/kernel.h> and the files in front/device/, and __TWILL__ is defined as 1.
 // Of the pragmas, "STDC FP_CONTRACT ...", "pack(...)" and "unroll ..." come through, each as one TOKEN_PRAGMA whose
-// text is the pragma's tokens joined by single spaces; "once" is obeyed, and the others are dropped.
+// text is the pragma's tokens joined by single spaces; "once", "push_macro" and "pop_macro" are obeyed, and the others
+// are dropped.
 tw_tokens tw_preprocess(tw_context *context, const tw_unit_input *input);
 
 // The value of a literal, for #if and for the parser alike. Each raises on a malformed one.

@@ -180,7 +180,6 @@ static c_stmt *parse_for(parser *p)
 {
     c_stmt *block = tw_stmt_new(p, STMT_BLOCK, p->token), *loop = new_loop(p, STMT_WHILE);
     tw_parse_expect(p, "(");
-    tw_parse_open_scope(p);
     if (at_declaration(p)) {
         tw_parse_declaration(p, block);
     } else {
@@ -192,7 +191,6 @@ static c_stmt *parse_for(parser *p)
     loop->step = at(p, ")") ? NULL : tw_expr_value(p, tw_parse_expression(p));
     tw_parse_expect(p, ")");
     parse_loop_body(p, loop);
-    tw_parse_close_scope(p);
     TW_PUSH(p->arena, block->children, loop);
     return block;
 }
@@ -246,6 +244,15 @@ static c_stmt *parse_return(parser *p)
     return s;
 }
 
+// What a condition or the head of a `for` declares ends with its statement.
+static c_stmt *parse_in_own_scope(parser *p, c_stmt *(*parse)(parser *))
+{
+    tw_parse_open_scope(p);
+    c_stmt *s = parse(p);
+    tw_parse_close_scope(p);
+    return s;
+}
+
 static c_stmt *parse_statement(parser *p)
 {
     static const struct {
@@ -254,12 +261,12 @@ static c_stmt *parse_statement(parser *p)
     } forms[] = {{"{", parse_body},       {"if", parse_if},         {"for", parse_for},     {"while", parse_while},
                  {"do", parse_do},        {"switch", parse_switch}, {"break", parse_leave}, {"continue", parse_leave},
                  {"goto", tw_parse_goto}, {"return", parse_return}};
-    c_stmt *(*parse)(parser *) = parse_expression_statement;
+    c_stmt *(*parse)(parser *) = NULL;
     for (size_t i = 0; i < TW_COUNT(forms); i++)
         if (at(p, forms[i].opener))
             parse = forms[i].parse;
     tw_parse_descend(p);
-    c_stmt *s = parse(p);
+    c_stmt *s = parse ? parse_in_own_scope(p, parse) : parse_expression_statement(p);
     tw_parse_ascend(p);
     return s;
 }

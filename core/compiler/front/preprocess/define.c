@@ -166,6 +166,25 @@ void tw_pp_undefine(preprocessor *pp, const pp_token *line)
     line->symbol->macro = NULL;
 }
 
+struct pp_pushed {
+    pp_macro *macro;
+    struct pp_pushed *earlier;
+};
+
+// (push_macro | pop_macro) "(" string ")". As in gcc, a pop without a push does nothing.
+void tw_pp_push_or_pop(preprocessor *pp, const pp_token *line)
+{
+    if (!pp_is(&line[1], "(") || line[2].kind != TOKEN_STRING || line[2].symbol->text[0] != '"')
+        tw_raise_at(pp->context, line->where, "expected %s(\"NAME\")", line->symbol->text);
+    pp_symbol *name = tw_pp_intern(pp, line[2].symbol->text + 1, line[2].symbol->length - 2);
+    if (pp_is(line, "push_macro")) {
+        name->pushed = tw_arena_copy(pp->scratch, &(struct pp_pushed){name->macro, name->pushed}, sizeof *name->pushed);
+    } else if (name->pushed) {
+        name->macro = name->pushed->macro;
+        name->pushed = name->pushed->earlier;
+    }
+}
+
 static bool is_macro_head(const pp_tokens *head)
 {
     const pp_token *tokens = head->items;

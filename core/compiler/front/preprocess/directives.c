@@ -177,6 +177,8 @@ bool tw_pp_pragma(preprocessor *pp, const pp_tokens *line, pp_token *result)
     const pp_token *first = line->items;
     if (pp_is(first, "once"))
         pp_current(pp)->file->identity->file = pp_current(pp)->file;
+    if (pp_is(first, "push_macro") || pp_is(first, "pop_macro"))
+        tw_pp_push_or_pop(pp, first);
     bool is_unroll = pp_is(first, "unroll");
     if (!is_unroll && !pp_is(first, "pack") && !(pp_is(first, "STDC") && pp_is(first + 1, "FP_CONTRACT")))
         return false;

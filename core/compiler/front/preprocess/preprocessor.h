@@ -27,6 +27,7 @@ typedef struct pp_file pp_file;
 typedef struct pp_symbol {
     struct pp_symbol *next; // in its bucket
     pp_macro *macro;
+    struct pp_pushed *pushed; // by #pragma push_macro, the latest first
     pp_file *file;
     uint32_t hash, length;
     uint16_t parameter; // while a #define is read: its index among the parameters, plus 1
@@ -197,6 +198,8 @@ bool tw_pp_pragma(preprocessor *pp, const pp_tokens *line, pp_token *result);
 // `line` is what follows #define or #undef.
 void tw_pp_define(preprocessor *pp, const pp_token *line);
 void tw_pp_undefine(preprocessor *pp, const pp_token *line);
+// `line` is what follows #pragma, from push_macro or pop_macro on.
+void tw_pp_push_or_pop(preprocessor *pp, const pp_token *line);
 void tw_pp_define_option(preprocessor *pp, const char *option);
 void tw_pp_define_dynamic_macros(preprocessor *pp);
 
