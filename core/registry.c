@@ -118,7 +118,7 @@ static census take_census(int wanted)
     tw_failure earlier;
     tw_failure_save(&earlier);
 #ifndef TW_WITH_CUDA
-    strcat(census.absences, "cuda: this build of Twill was made without the CUDA toolkit\n");
+    strcat(census.absences, "cuda: this build of Twill was made without the toolkit of CUDA 12 or later\n");
 #endif
 #ifndef TW_WITH_OPENCL
     strcat(census.absences, "opencl: this build of Twill was made without the OpenCL headers\n");

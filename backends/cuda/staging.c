@@ -3,8 +3,9 @@
 // the bus. The threads last for one transfer, so none is left to idle or to be lost in a fork.
 #include "private.h"
 
+#include "support/thread.h"
+
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ enum {
     CHUNK_SIZE = 2 << 20,
     CHUNKS_PER_LANE = 2,
     MAX_LANES = 8,
+    LANE_STACK = 8 << 20,
     SIZE_PER_LANE = 4 << 20, // less would not pay for a thread
 };
 
@@ -92,16 +94,12 @@ static void *run_lane(void *data)
 static CUresult run_lanes(job *job, const cuda_stager *stager, size_t count)
 {
     lane lanes[MAX_LANES];
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before); // the host's handlers must not run on these threads
     size_t started = 1;
     for (; started < count; started++) {
         lanes[started] = (lane){.job = job, .memory = &stager->lanes[started]};
-        if (pthread_create(&lanes[started].thread, NULL, run_lane, &lanes[started]) != 0)
+        if (!tw_thread_start(&lanes[started].thread, LANE_STACK, run_lane, &lanes[started]))
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     lanes[0] = (lane){.job = job, .memory = &stager->lanes[0]};
     run_lane(&lanes[0]);
     CUresult result = lanes[0].result;

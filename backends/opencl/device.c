@@ -12,6 +12,11 @@ enum {
     NVIDIA_VOLTA = 7,            // the first with independent threads in a warp
 };
 
+// Older headers, such as those that come with CUDA, may lack it.
+#ifndef CL_DEVICE_SUB_GROUP_SIZES_INTEL
+#define CL_DEVICE_SUB_GROUP_SIZES_INTEL 0x4108
+#endif
+
 // Asks a device one question after another, and keeps the first error.
 typedef struct {
     cl_device_id device;
