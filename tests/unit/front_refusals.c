@@ -128,6 +128,17 @@ Test(front_refusals, mistakes_in_plain_c)
     expect_parse_refusal(IN_KERNEL("n @\\ 2;"), "stray");
 }
 
+Test(front_refusals, an_undeclared_name_comes_with_advice)
+{
+    expect_parse_refusal(IN_KERNEL("x[0] = @M_PI;"), "'M_PI' is not declared; include <math.h>");
+    expect_parse_refusal(IN_KERNEL("x[0] = @FLT_MAX;"), "include <float.h>");
+    expect_parse_refusal(IN_KERNEL("x[@threadIdx.x] = 0;"), "use tw_local_id");
+    expect_parse_refusal(IN_KERNEL("@atomicAdd(x, 1);"), "tw_atomic_add");
+    expect_parse_refusal("@__global__ void k(float *x) {}",
+                         "unknown type '__global__'; a kernel is marked with TW_KERNEL");
+    expect_parse_refusal("float sqrtf(float);" IN_KERNEL("x[0] = @sqrtf(2);"), "never defined; include <math.h>");
+}
+
 Test(front_refusals, twill_reserves_no_plain_name)
 {
     expect_accepted("static int round(int x) { return x; } static const int sin = 1, typeof = 2, y1 = 3;"

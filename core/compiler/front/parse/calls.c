@@ -1,31 +1,6 @@
 // Calls of helpers and of built-ins.
 #include "compiler/front/parse/parser.h"
 
-static bool is_among(const char *name, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
-void tw_parse_refuse_undefined(parser *p, const char *name, tw_location where, bool is_declared)
-{
-    static const char *const allocators[] = {"malloc", "calloc", "realloc", "aligned_alloc", "free", "alloca"};
-    if (is_among(name, allocators, TW_COUNT(allocators)))
-        REFUSE(p, where, "'%s' is not available: kernels cannot allocate; use a local array, or pass a buffer", name);
-    if (strcmp(name, "assert") == 0)
-        REFUSE(p, where, "'assert' is not declared; include <assert.h>");
-    const c_builtin *library = tw_parse_find_library(p, name);
-    if (library)
-        REFUSE(p, where, "'%s' is not %s; include <%s>", name, is_declared ? "defined" : "declared",
-               strchr("fd", library->shape[0]) ? "math.h" : "twill/kernel.h");
-    if (is_declared)
-        REFUSE(p, where, "'%s' is declared but never defined; a kernel's helpers must be in its file or its headers",
-               name);
-    REFUSE(p, where, "the function '%s' is not declared", name);
-}
-
 void tw_parse_note_group_use(parser *p, const char *what, tw_location where)
 {
     if (p->function && !p->function->group_use && !p->unevaluated) {

@@ -265,9 +265,14 @@ const c_builtin *tw_parse_find_library(parser *p, const char *name);
 c_expr *tw_expr_builtin(parser *p, const c_builtin *builtin, tw_location where, c_expr **args, uint32_t count);
 // Checks the arguments of printf, and converts those after the format to long, double or a string.
 void tw_parse_check_format(parser *p, c_expr **args, uint32_t count);
+void tw_parse_note_group_use(parser *p, const char *what, tw_location where);
+
+// ---- advice.c ----
+
+// The end of a message about a name that nothing declares, such as "; include <math.h>". It may be empty.
+const char *tw_parse_advice(parser *p, const char *name);
 // Explains why a function that nothing defines cannot be called.
 _Noreturn void tw_parse_refuse_undefined(parser *p, const char *name, tw_location where, bool is_declared);
-void tw_parse_note_group_use(parser *p, const char *what, tw_location where);
 
 // ---- statements.c and labels.c ----
 

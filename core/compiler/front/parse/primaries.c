@@ -111,9 +111,7 @@ static c_expr *parse_undeclared(parser *p, const tw_token *name)
     }
     if (at(p, "("))
         tw_parse_refuse_undefined(p, name->text, name->where, false);
-    if (token_is(name, "bool") || token_is(name, "true") || token_is(name, "false"))
-        REFUSE(p, name->where, "'%s' is not declared; include <stdbool.h>", name->text);
-    REFUSE(p, name->where, "'%s' is not declared", name->text);
+    REFUSE(p, name->where, "'%s' is not declared%s", name->text, tw_parse_advice(p, name->text));
 }
 
 static c_expr *parse_name(parser *p)

@@ -167,15 +167,9 @@ static const c_type *basic_type(parser *p, unsigned words, tw_location where)
 
 static _Noreturn void refuse_missing_type(parser *p)
 {
-    static const struct {
-        const char *name, *header;
-    } homes[] = {{"TW_KERNEL", "twill/kernel.h"}, {"TW_SHARED", "twill/kernel.h"}, {"bool", "stdbool.h"},
-                 {"ptrdiff_t", "stddef.h"},       {"size_t", "stddef.h"},          {"alignas", "stdalign.h"}};
-    for (size_t i = 0; i < TW_COUNT(homes); i++)
-        if (at(p, homes[i].name))
-            REFUSE(p, p->token->where, "unknown type '%s'; include <%s>", homes[i].name, homes[i].header);
-    if (tw_parse_is_identifier(p, p->token) && !token_is(tw_parse_peek(p), "("))
-        REFUSE(p, p->token->where, "unknown type '%s'", p->token->text);
+    bool names_a_function = token_is(tw_parse_peek(p), "(") && !*tw_parse_advice(p, p->token->text);
+    if (tw_parse_is_identifier(p, p->token) && !names_a_function)
+        REFUSE(p, p->token->where, "unknown type '%s'%s", p->token->text, tw_parse_advice(p, p->token->text));
     tw_parse_expected(p, "a type");
 }
 

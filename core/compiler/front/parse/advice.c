@@ -1,0 +1,69 @@
+// What to tell a user who has written a name that nothing declares.
+#include "compiler/front/parse/parser.h"
+
+#include <fnmatch.h>
+
+// Patterns as for the shell, parted by blanks. The first row that matches holds.
+static const struct {
+    const char *patterns, *advice;
+} rows[] = {
+    {"TW_KERNEL TW_GROUP TW_SHARED TW_SPECIALIZED int*_t uint*_t", "include <twill/kernel.h>"},
+    {"bool true false", "include <stdbool.h>"},
+    {"size_t ptrdiff_t NULL offsetof", "include <stddef.h>"},
+    {"alignas alignof", "include <stdalign.h>"},
+    {"assert static_assert", "include <assert.h>"},
+    {"M_PI* M_E M_LN* M_LOG* M_SQRT* M_[12]_* INFINITY NAN HUGE_VAL* isnan isinf isfinite signbit", "include <math.h>"},
+    {"round roundf lround lroundf copysign copysignf frexp frexpf modf modff sincos sincosf", "include <math.h>"},
+    {"FLT_* DBL_*", "include <float.h>"},
+    {"CHAR_BIT INT_M[AI][XN] UINT_MAX LONG_M[AI][XN] LLONG_M[AI][XN] ULONG_MAX ULLONG_MAX", "include <limits.h>"},
+    {"PRI[diouxX]*", "include <inttypes.h>"},
+    {"min max", "C has fminf and fmaxf in <math.h>, and '?:' for integers"},
+    {"rand srand", "<twill/kernel_random.h> has random numbers"},
+    {"memmove memcmp strlen strcmp strcpy", "of <string.h>, kernels have only memcpy and memset"},
+    {"puts putchar fprintf sprintf snprintf", "of <stdio.h>, kernels have only printf"},
+    {"exit abort", "a failed assert stops a launch"},
+    // From CUDA and OpenCL.
+    {"__global__ __kernel", "a kernel is marked with TW_KERNEL"},
+    {"__device__ __host__ __global __constant__ __constant __private", "leave it out"},
+    {"__shared__ __local", "group memory is marked with TW_SHARED"},
+    {"__syncthreads barrier", "use tw_barrier()"},
+    {"get_global_id", "use tw_global_id"},
+    {"threadIdx get_local_id", "use tw_local_id, or tw_global_id for the place in the whole grid"},
+    {"blockIdx get_group_id", "use tw_group_id, or tw_global_id for the place in the whole grid"},
+    {"blockDim get_local_size", "use tw_local_size"},
+    {"gridDim get_num_groups", "use tw_group_count"},
+    {"atomic[A-Z_]* tw_atomic_*",
+     "the atomics are tw_atomic_add, _min, _max, _and, _or, _xor, _exchange, _cas, _load and _store"},
+    {"__shfl*", "use tw_warp_shuffle and its kin"},
+    {"float[234] double[234] int[234] uint[234] uchar[234]", "C has no vector types, so declare a struct"},
+};
+
+static bool matches_any(parser *p, const char *patterns, const char *name)
+{
+    for (char *rest = tw_arena_copy(p->scratch, patterns, strlen(patterns)); rest;)
+        if (fnmatch(strsep(&rest, " "), name, 0) == 0)
+            return true;
+    return false;
+}
+
+const char *tw_parse_advice(parser *p, const char *name)
+{
+    const c_builtin *library = tw_parse_find_library(p, name);
+    if (library)
+        return strchr("fd", library->shape[0]) ? "; include <math.h>" : "; include <twill/kernel.h>";
+    for (size_t i = 0; i < TW_COUNT(rows); i++)
+        if (matches_any(p, rows[i].patterns, name))
+            return tw_arena_format(p->scratch, "; %s", rows[i].advice);
+    return "";
+}
+
+void tw_parse_refuse_undefined(parser *p, const char *name, tw_location where, bool is_declared)
+{
+    if (matches_any(p, "malloc calloc realloc aligned_alloc free alloca", name))
+        REFUSE(p, where, "'%s' is not available: kernels cannot allocate; use a local array, or pass a buffer", name);
+    const char *advice = tw_parse_advice(p, name);
+    if (is_declared)
+        REFUSE(p, where, "'%s' is declared but never defined%s", name,
+               *advice ? advice : "; a kernel's helpers must be in its file or its headers");
+    REFUSE(p, where, "the function '%s' is not declared%s", name, advice);
+}
