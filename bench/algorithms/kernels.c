@@ -29,17 +29,22 @@ TW_KERNEL void make(int kind, uint64_t seed, uint32_t *out)
     case BENCH_FEW_ONES: out[i] = bits_of(random % 32 == 0); break;
     case BENCH_FRACTIONS: out[i] = bits_of((float)(random >> 8) * 0x1p-24f); break;
     case BENCH_RUNS: out[i] = (uint32_t)(i / 8 * 2 + (i % 8 > mix(i / 8) % 16)); break;
+    case BENCH_LONG_RUNS: out[i] = (uint32_t)(i / 2000 * 2 + (i % 2000 > mix(i / 2000) % 2000)); break;
+    case BENCH_FEW_KEYS: out[i] = (uint32_t)mix(random % 16); break;
+    case BENCH_SKEWED: out[i] = random >> mix(random) % 32; break;
     case BENCH_SORTED: out[i] = (uint32_t)i * gap + random % gap; break;
     case BENCH_SORTED_HALVES: out[i] = (uint32_t)i * gap * 2 + random % (gap * 2); break;
     default: out[i] = (uint32_t)(i * 0x9e3779b1 % n); break;
     }
 }
 
-TW_KERNEL void make_offsets(int length, int32_t *offsets)
+TW_KERNEL void make_offsets(int length, bool is_uneven, int32_t *offsets)
 {
     int64_t s = tw_global_id(0);
     bool is_end = s == 0 || s == tw_len(offsets) - 1;
     offsets[s] = (int32_t)(s * length - (is_end ? 0 : (int64_t)(mix((uint64_t)s) % (uint64_t)length)));
+    if (is_uneven)
+        offsets[s] = (int32_t)(s * length / (tw_len(offsets) - s));
 }
 
 TW_KERNEL TW_GROUP(256) void digest(uint64_t *sum, const uint32_t *elements)

@@ -95,12 +95,19 @@ static void resize_stage(bench_stage *s, int64_t n)
         tw_release(*rows[i]);
         *rows[i] = tw_buffer_new(s->accel, uint32_t, n);
     }
-    int64_t offsets = n / BENCH_SEGMENT + 1;
-    tw_release(s->offsets);
-    s->offsets = tw_buffer_new(s->accel, int32_t, offsets);
     s->n = n;
     make_input(s, s->b, BENCH_RANDOM, 2);
-    must(tw_launch(s->q, tw_program_kernel(s->program, "make_offsets"), TW_GRID(offsets), BENCH_SEGMENT, s->offsets));
+}
+
+static void set_stage(bench_stage *s, const bench_row *row)
+{
+    int length = row->segments == BENCH_TINY ? 8 : 1024;
+    s->segments = s->n / length;
+    tw_release(s->offsets);
+    s->offsets = tw_buffer_new(s->accel, int32_t, s->segments + 1);
+    must(tw_launch(s->q, tw_program_kernel(s->program, "make_offsets"), TW_GRID(s->segments + 1), length,
+                   row->segments == BENCH_UNEVEN, s->offsets));
+    make_input(s, s->a, row->input, 1);
 }
 
 static void *address_of(tw_buffer *buffer)
@@ -145,6 +152,7 @@ static double run_once(const entry *e, bool is_checked)
     bench_operands operands = {0};
     if (e->peer)
         operands = (bench_operands){s->n,
+                                    s->segments,
                                     address_of(s->a),
                                     address_of(s->b),
                                     address_of(s->offsets),
@@ -199,7 +207,7 @@ static double compete(entry e, uint64_t wanted)
 static void run_row(table *t, const bench_row *row, int power)
 {
     uint64_t digest = 0;
-    make_input(&t->stage, t->stage.a, row->input, 1);
+    set_stage(&t->stage, row);
     double own = measure((entry){row, &t->stage, NULL}, &digest), best = NAN;
     printf("| %s | 2^%d | %.1f |", row->name, power, own);
     for (int p = 0; p < PEERS; p++)
@@ -209,7 +217,7 @@ static void run_row(table *t, const bench_row *row, int power)
     t->log_sum += isnan(best) ? 0 : log(best / own);
     t->compared += !isnan(best);
     if (t->second.accel) {
-        make_input(&t->second, t->second.a, row->input, 1);
+        set_stage(&t->second, row);
         printf(" %.2f |", own / compete((entry){row, &t->second, NULL}, digest));
     }
     printf("\n");
@@ -324,7 +332,10 @@ int main(int argc, char **argv)
                                             {NULL, 0, NULL, 0}};
     static table tables[] = {
         {.name = "cuda", .peer_names = {"cub", "thrust"}, .main_sizes = "10,12,20,24,28", .other_sizes = "26"},
-        {.name = "cpu", .peer_names = {"thrust_openmp", "thrust_tbb"}, .main_sizes = "12,20,26", .other_sizes = "22"},
+        {.name = "cpu",
+         .peer_names = {"thrust_openmp", "thrust_tbb"},
+         .main_sizes = "12,16,20,24",
+         .other_sizes = "12,16,20,24"},
     };
     const char *chosen_tables = NULL;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {

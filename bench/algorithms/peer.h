@@ -9,11 +9,15 @@ typedef enum {
     BENCH_SCAN,
     BENCH_SORT,
     BENCH_SORT_PAIRS,
+    BENCH_SORT_FLOATS,
+    BENCH_SORT_64_BITS, // of half as many keys
+    BENCH_SCAN_INTEGERS,
     BENCH_REDUCE_OWN, // by an operator that the library does not know, as is the next
     BENCH_SCAN_OWN,
     BENCH_ARGMAX,
     BENCH_REDUCE_SEGMENTS,
     BENCH_REDUCE_BY_KEY,
+    BENCH_REDUCE_FLOATS_BY_KEY, // `a` is both keys and values
     BENCH_SCAN_BY_KEY,
     BENCH_MERGE_SORT,
     BENCH_SORT_SEGMENTS,
@@ -30,14 +34,14 @@ typedef enum {
     BENCH_SEQUENCE,
 } bench_algorithm;
 
-enum { BENCH_SEGMENT = 1024, BENCH_BINS = 256, BENCH_TOP = 100 };
+enum { BENCH_BINS = 256, BENCH_TOP = 100 };
 
 // `a`, `b`, `out` and `more` have `n` elements. For a sort, `out` and `more` begin as copies of `a` and `b`, and must
 // end with the result; for the others they begin as zeros.
 typedef struct {
-    int64_t n;
+    int64_t n, segments;
     const uint32_t *a, *b;
-    const int32_t *offsets; // of segments of about BENCH_SEGMENT
+    const int32_t *offsets;
     uint32_t *out, *more;
     int64_t *count;
     bool is_checked; // the outputs of this call will be compared

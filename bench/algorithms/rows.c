@@ -5,16 +5,30 @@ const bench_row bench_rows[] = {
     {"scan", BENCH_SCAN, BENCH_FEW_ONES, .is_main = true},
     {"sort", BENCH_SORT, BENCH_RANDOM, .is_main = true, .starts_as_input = true},
     {"sort_16_bits", BENCH_SORT, BENCH_SHORT, .is_main = true, .starts_as_input = true},
+    {"sort_sorted", BENCH_SORT, BENCH_SORTED, .starts_as_input = true},
+    {"sort_few_keys", BENCH_SORT, BENCH_FEW_KEYS, .starts_as_input = true},
+    {"sort_skewed", BENCH_SORT, BENCH_SKEWED, .starts_as_input = true},
+    {"sort_floats", BENCH_SORT_FLOATS, BENCH_FRACTIONS, .starts_as_input = true},
+    {"sort_64_bits", BENCH_SORT_64_BITS, BENCH_RANDOM, .starts_as_input = true},
     {"sort_pairs", BENCH_SORT_PAIRS, BENCH_RANDOM, .starts_as_input = true},
     {"reduce_own_operator", BENCH_REDUCE_OWN, BENCH_RANDOM, .is_main = false},
+    {"scan_integers", BENCH_SCAN_INTEGERS, BENCH_RANDOM, .is_main = false},
     {"scan_own_operator", BENCH_SCAN_OWN, BENCH_RANDOM, .is_main = false},
     {"argmax", BENCH_ARGMAX, BENCH_RANDOM, .ignores_more = true},
     {"reduce_segments", BENCH_REDUCE_SEGMENTS, BENCH_RANDOM, .is_main = false},
+    {"reduce_segments_tiny", BENCH_REDUCE_SEGMENTS, BENCH_RANDOM, .segments = BENCH_TINY},
+    {"reduce_segments_uneven", BENCH_REDUCE_SEGMENTS, BENCH_RANDOM, .segments = BENCH_UNEVEN},
     {"reduce_by_key", BENCH_REDUCE_BY_KEY, BENCH_RUNS, .is_main = false},
+    {"reduce_by_key_long_runs", BENCH_REDUCE_BY_KEY, BENCH_LONG_RUNS, .is_main = false},
+    {"reduce_by_key_floats", BENCH_REDUCE_FLOATS_BY_KEY, BENCH_FEW_ONES, .is_main = false},
     {"scan_by_key", BENCH_SCAN_BY_KEY, BENCH_RUNS, .is_main = false},
     {"merge_sort", BENCH_MERGE_SORT, BENCH_RANDOM, .starts_as_input = true},
+    {"merge_sort_sorted", BENCH_MERGE_SORT, BENCH_SORTED, .starts_as_input = true},
     {"sort_segments", BENCH_SORT_SEGMENTS, BENCH_RANDOM, .starts_as_input = true},
+    {"sort_segments_tiny", BENCH_SORT_SEGMENTS, BENCH_RANDOM, .starts_as_input = true, .segments = BENCH_TINY},
+    {"sort_segments_uneven", BENCH_SORT_SEGMENTS, BENCH_RANDOM, .starts_as_input = true, .segments = BENCH_UNEVEN},
     {"top_k", BENCH_TOP_K, BENCH_RANDOM, .starts_as_input = true, .out_count = BENCH_TOP},
+    {"top_k_sorted", BENCH_TOP_K, BENCH_SORTED, .starts_as_input = true, .out_count = BENCH_TOP},
     {"merge", BENCH_MERGE, BENCH_SORTED_HALVES, .is_main = false},
     {"lower_bound", BENCH_LOWER_BOUND, BENCH_SORTED, .is_main = false},
     {"select", BENCH_SELECT, BENCH_RANDOM, .is_main = false},
@@ -42,12 +56,17 @@ tw_status bench_twill_run(bench_algorithm algorithm, const bench_stage *s)
     case BENCH_SCAN: return tw_scan_inclusive(q, tw_view_cast(s->out, float), tw_view_cast(s->a, float), TW_SUM);
     case BENCH_SORT: return tw_sort(q, s->out);
     case BENCH_SORT_PAIRS: return tw_sort_pairs(q, s->out, s->more);
+    case BENCH_SORT_FLOATS: return tw_sort(q, tw_view_cast(s->out, float));
+    case BENCH_SORT_64_BITS: return tw_sort(q, tw_view_cast(s->out, uint64_t));
+    case BENCH_SCAN_INTEGERS: return tw_scan_inclusive(q, s->out, s->a, TW_SUM);
     case BENCH_REDUCE_OWN: return tw_reduce(q, first(s->out, 1), s->a, s->greater_of);
     case BENCH_SCAN_OWN: return tw_scan_inclusive(q, s->out, s->a, s->greater_of);
     case BENCH_ARGMAX: return tw_argmax(q, s->count, s->a);
-    case BENCH_REDUCE_SEGMENTS:
-        return tw_reduce_segments(q, first(s->out, s->n / BENCH_SEGMENT), s->a, s->offsets, TW_SUM);
+    case BENCH_REDUCE_SEGMENTS: return tw_reduce_segments(q, first(s->out, s->segments), s->a, s->offsets, TW_SUM);
     case BENCH_REDUCE_BY_KEY: return tw_reduce_by_key(q, s->out, s->more, s->count, s->a, s->b, TW_SUM);
+    case BENCH_REDUCE_FLOATS_BY_KEY:
+        return tw_reduce_by_key(q, s->out, tw_view_cast(s->more, float), s->count, s->a, tw_view_cast(s->a, float),
+                                TW_SUM);
     case BENCH_SCAN_BY_KEY: return tw_scan_inclusive_by_key(q, s->out, s->a, s->b, TW_SUM);
     case BENCH_MERGE_SORT: return tw_sort_by(q, s->out, TW_NONE, s->is_less);
     case BENCH_SORT_SEGMENTS: return tw_sort_segments(q, s->out, TW_NONE, s->offsets, TW_ASCENDING);

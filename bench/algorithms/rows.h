@@ -13,7 +13,7 @@ typedef struct {
     tw_program *program;
     tw_op *greater_of;
     tw_function *is_odd, *is_less;
-    int64_t n;
+    int64_t n, segments;
     tw_buffer *a, *b, *offsets, *out, *more, *count, *digest;
 } bench_stage;
 
@@ -25,6 +25,7 @@ typedef struct {
     bool starts_as_input; // see bench_operands
     bool ignores_more;    // in which a peer may leave anything
     int64_t out_count;    // that is compared, or 0 for all
+    bench_segments segments;
 } bench_row;
 
 extern const bench_row bench_rows[]; // up to one with no name
