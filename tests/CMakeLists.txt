@@ -35,12 +35,14 @@ target_link_libraries(api_tests PRIVATE twill_warnings)
 twill_add_kernels(api_tests api/kernels/shipped.c OPTIONS -DBIAS=1000 factor=2,-3)
 
 twill_add_suite(algorithms)
+set(functions "${twill_SOURCE_DIR}/tools/twill/conform/algorithms/device")
 target_sources(algorithms_tests PRIVATE api/fixture.c api/mock.c)
-target_compile_definitions(algorithms_tests PRIVATE "KERNEL_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/algorithms/kernels\""
+target_compile_definitions(algorithms_tests PRIVATE "KERNEL_FOLDER=\"${functions}\""
                                                     "BUILD_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
-target_link_libraries(algorithms_tests PRIVATE twill_warnings)
-twill_add_kernels(algorithms_tests algorithms/kernels/functions.c OPTIONS -DSCALE=3
-                  --algorithm sort:int --algorithm reduce:float,float,add)
+target_link_libraries(algorithms_tests PRIVATE twill_tool twill_warnings)
+twill_add_kernels(algorithms_tests "${functions}/functions.c" OPTIONS -DSCALE=3
+                  --algorithm sort:int --algorithm top_k:int,TW_NONE,int,TW_ASCENDING
+                  --algorithm reduce:float,float,add)
 
 twill_add_suite(conformance)
 target_link_libraries(conformance_tests PRIVATE twill_tool twill_warnings)

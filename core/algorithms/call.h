@@ -109,6 +109,13 @@ static inline int64_t tw_clamp(int64_t value, int64_t least, int64_t most)
     return value < least ? least : value > most ? most : value;
 }
 
+// How many groups of one item should share `work`, so that each has at least `least` and all threads end together.
+static inline int64_t tw_lone_groups(const tw_call *call, int64_t work, int64_t least)
+{
+    enum { GROUPS_PER_UNIT = 32 };
+    return tw_clamp(work / least, 1, tw_call_ok(call) ? (int64_t)call->device->compute_units * GROUPS_PER_UNIT : 1);
+}
+
 // ---- Preconditions: each refuses the call unless it holds ----
 
 void tw_want_count(tw_call *call, tw_row row, int64_t count);

@@ -46,6 +46,11 @@ typedef struct {
     tw_arg identity; // lasts as long as the operator
 } tw_operator;
 
+static inline bool tw_is_exact(tw_element operand)
+{
+    return operand.kind != TW_ELEMENT_FLOAT && operand.kind != TW_ELEMENT_STRUCT;
+}
+
 // Defines what device/operator.h needs. `map` may be NULL.
 tw_operator tw_use_operator(tw_call *call, tw_recipe *recipe, const tw_op *op, const tw_function *map, tw_row out,
                             tw_row in);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { TEAMS_PER_UNIT = 8, LEAST_STRETCH = 16384, MOST_STRETCH = 1 << 30 };
+enum { ROW_GAP = 1024 }; // counts between two threads' own, so that neither prefetches the other's
 
 __extension__ typedef __int128 wide;
 __extension__ typedef unsigned __int128 unsigned_wide;
@@ -36,8 +37,9 @@ static void count_samples(tw_call *call, tw_recipe *recipe, const char *binning,
     int64_t workers = (int64_t)call->device->compute_units * (call->in_teams ? TEAMS_PER_UNIT : 1);
     int64_t stretch = tw_clamp(tw_pieces(samples.count, workers * TW_TEAM_ITEMS) * TW_TEAM_ITEMS, least, MOST_STRETCH);
     int64_t groups = tw_pieces(samples.count, stretch);
+    int64_t row = (counts.count + 1) * TW_BIN_COPIES(counts.count) + ROW_GAP;
     tw_arg own = call->in_teams ? tw_arg_int(counts.count <= TW_TEAM_BINS)
-                                : tw_arg_row(tw_call_scratch(call, counts.view.element, groups * counts.count));
+                                : tw_arg_row(tw_call_scratch(call, TW_ELEMENT(uint32_t), groups * row));
     tw_arg args[] = {tw_arg_int(stretch), tw_arg_row(counts), own, tw_arg_row(samples), rule[0], rule[rule_count - 1]};
     tw_call_launch(call, tw_call_program(call, recipe), call->in_teams ? "tw_count_in_teams" : "tw_count_alone", groups,
                    args, TW_COUNT(args) - 2 + rule_count);

@@ -15,7 +15,7 @@ static merger prepare(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_row ou
     int fitting = (int)(TW_TEAM_BYTES / (out.view.element.size + sizeof(uint16_t)));
     int per_item = call->in_teams && fitting ? TW_ODD(tw_clamp(fitting, 1, MOST_PER_ITEM)) : 0;
     recipe->path = TW_DEVICE_FILE("merge.c");
-    tw_recipe_number(recipe, "TW_PER_ITEM", per_item);
+    tw_recipe_number(recipe, "TW_PER_ITEM", (unsigned)per_item);
     merger m = {.program = tw_call_program(call, recipe), .flip = flip};
     m.tile = per_item ? per_item * TW_TEAM_ITEMS : TW_SERIAL_MERGE_TILE;
     m.cuts = tw_call_scratch(call, TW_ELEMENT(int64_t), tw_pieces(out.count, m.tile));

@@ -112,5 +112,6 @@ tw_operator tw_use_operator(tw_call *call, tw_recipe *recipe, const tw_op *op, c
         define_like_operand(recipe, "TW_IN", given, used.operand);
     define_like_operand(recipe, "TW_OUT", out.view.element, used.operand);
     tw_recipe_text(recipe, "TW_BUILT_IN", known ? "1" : "0");
+    tw_recipe_text(recipe, "TW_EXACT", tw_is_exact(used.operand) ? "1" : "0");
     return used;
 }

@@ -20,17 +20,26 @@ void tw_recipe_text(tw_recipe *recipe, const char *macro, const char *text)
     recipe->options[recipe->option_count] = NULL;
 }
 
-void tw_recipe_number(tw_recipe *recipe, const char *macro, int number)
+void tw_recipe_number(tw_recipe *recipe, const char *macro, unsigned number)
 {
-    char text[16];
-    snprintf(text, sizeof text, "%d", number);
-    tw_recipe_text(recipe, macro, text);
+    char text[16], *first = text + sizeof text - 1; // snprintf would take a tenth of a small call's time
+    *first = '\0';
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    tw_recipe_text(recipe, macro, first);
 }
 
 void tw_recipe_type(tw_recipe *recipe, const char *macro, tw_element element)
 {
+    static const char *const integers[][4] = {{"uint8_t", "uint16_t", "uint32_t", "uint64_t"},
+                                              {"int8_t", "int16_t", "int32_t", "int64_t"}};
     if (tw_is_scalar(element)) {
-        tw_recipe_text(recipe, macro, tw_element_phrase(element).text);
+        bool is_signed = element.kind == TW_ELEMENT_INT;
+        bool is_integer = (is_signed || element.kind == TW_ELEMENT_UINT) && element.size > 0;
+        tw_recipe_text(recipe, macro,
+                       is_integer ? integers[is_signed][__builtin_ctzll(element.size)]
+                                  : tw_element_phrase(element).text);
         return;
     }
     char text[96];

@@ -17,7 +17,7 @@ typedef struct {
 
 void tw_recipe_begin(tw_recipe *recipe, const char *path);
 void tw_recipe_text(tw_recipe *recipe, const char *macro, const char *text);
-void tw_recipe_number(tw_recipe *recipe, const char *macro, int number);
+void tw_recipe_number(tw_recipe *recipe, const char *macro, unsigned number);
 // A struct becomes one of plain words, which a kernel can only move.
 void tw_recipe_type(tw_recipe *recipe, const char *macro, tw_element element);
 // The type of a function's parameter, counted from 1, or with 0 of its result.

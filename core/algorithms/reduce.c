@@ -1,5 +1,5 @@
 // Reductions: of a whole view, to an index, and of segments. What they choose here fixes the order of a floating sum,
-// so it depends on the counts of elements and never on the device.
+// so for one it depends on the counts of elements and never on the device.
 #include "function.h"
 #include "tiles.h"
 
@@ -12,6 +12,7 @@ enum {
     // The average lengths from which a segment gets a row of items, and a whole team.
     ROW_SEGMENT = 64,
     TEAM_SEGMENT = 4096,
+    LEAST_STRETCH = 8192, // elements for a group of one item
 };
 
 // How device/rows.h shares out some elements.
@@ -82,6 +83,26 @@ tw_status(tw_reduce_map)(tw_stream *stream, tw_view out, tw_view in, const tw_fu
 
 // ---- To an index ----
 
+static void find_in_teams(tw_call *call, tw_program *program, uint64_t flip, tw_row index, tw_row keys)
+{
+    sharing s = share_out(keys.count);
+    tw_row candidates = tw_call_scratch(call, tw_index_element(keys.count), s.groups);
+    tw_call_launch(call, program, "tw_find_candidates", s.groups, TW_CALL_ARGS(flip, s.batches, candidates, keys));
+    tw_call_launch(call, program, "tw_choose_candidate", 1,
+                   TW_CALL_ARGS(flip, share_out(s.groups).batches, index, candidates, keys));
+}
+
+static void find_alone(tw_call *call, tw_program *program, uint64_t flip, tw_row index, tw_row keys)
+{
+    int64_t stretch = tw_pieces(keys.count, tw_lone_groups(call, keys.count, LEAST_STRETCH)),
+            groups = tw_pieces(keys.count, stretch);
+    tw_row candidates = groups == 1 ? index : tw_call_scratch(call, index.view.element, groups);
+    tw_call_launch(call, program, "tw_find_alone", groups,
+                   TW_CALL_ARGS(flip, stretch, candidates, tw_row_none(), keys));
+    if (groups > 1)
+        tw_call_launch(call, program, "tw_find_alone", 1, TW_CALL_ARGS(flip, 0, index, candidates, keys));
+}
+
 static void find_first(tw_call *call, tw_row index, tw_row in, const tw_function *order)
 {
     tw_recipe recipe;
@@ -94,14 +115,10 @@ static void find_first(tw_call *call, tw_row index, tw_row in, const tw_function
         TW_STEP(call, tw_fill(call->stream, index.view, UINT64_MAX >> (64 - 8 * index.view.element.size)));
         return;
     }
-    sharing s = share_out(in.count);
-    tw_row keys = tw_keys_for(order, in), candidates = tw_call_scratch(call, tw_index_element(in.count), s.groups);
     tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(in.count));
     tw_recipe_type(&recipe, "TW_OUT", index.view.element);
-    tw_program *program = tw_call_program(call, &recipe);
-    tw_call_launch(call, program, "tw_find_candidates", s.groups, TW_CALL_ARGS(flip, s.batches, candidates, keys));
-    tw_call_launch(call, program, "tw_choose_candidate", 1,
-                   TW_CALL_ARGS(flip, share_out(s.groups).batches, index, candidates, keys));
+    (call->in_teams ? find_in_teams : find_alone)(call, tw_call_program(call, &recipe), flip, index,
+                                                  tw_keys_for(order, in));
 }
 
 static tw_status reduce_to_index(tw_stream *stream, const char *name, tw_view index_view, tw_view in_view,
@@ -134,7 +151,11 @@ static void reduce_segments(tw_call *call, tw_recipe *recipe, tw_operator op, tw
     tw_recipe_type(recipe, "TW_OFFSET", offsets.view.element);
     tw_program *program = tw_call_program(call, recipe);
     int64_t average = in.count / out.count;
-    if (average < ROW_SEGMENT || op.operand.size > TW_TEAM_BYTES)
+    int64_t stretch = tw_pieces(out.count, tw_lone_groups(call, in.count + out.count, LEAST_STRETCH));
+    if (!call->in_teams && tw_is_exact(op.operand))
+        tw_call_launch(call, program, "tw_reduce_segments_alone", tw_pieces(out.count, stretch),
+                       TW_CALL_ARGS(stretch, op.identity, out, in, offsets));
+    else if (average < ROW_SEGMENT || op.operand.size > TW_TEAM_BYTES)
         tw_call_launch(call, program, "tw_reduce_short_segments", out.count,
                        TW_CALL_ARGS(op.identity, out, in, offsets));
     else

@@ -1,4 +1,4 @@
-// The two ways to sort. Each takes at least two keys that have passed through tw_keys_for, values that are words or
+// The ways to sort. Each takes at least two keys that have passed through tw_keys_for, values that are words or
 // TW_NONE, and a recipe that has the order and TW_VALUE but no path yet.
 #pragma once
 
@@ -8,8 +8,9 @@ typedef struct {
     tw_row keys, values;
 } tw_pairs;
 
-// radix.c: for the built-in orders.
-void tw_radix_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs);
+// radix_team.c and radix_serial.c: for the built-in orders. The latter sorts each segment, unless `offsets` is TW_NONE.
+void tw_radix_sort_in_teams(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs);
+void tw_radix_sort_serially(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs, tw_row offsets);
 
 // merge.c: for any.
 void tw_merge_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs);

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { LARGEST_POSTED = 24 }; // bytes of a partial result
+enum {
+    LARGEST_POSTED = 24, // bytes of a partial result
+    LONE_TILES = 2,      // a second thread would not make up for totalling so few first
+};
 
 typedef struct {
     tw_program *program;
@@ -58,6 +61,11 @@ void tw_tiles_scan(tw_call *call, tw_recipe *recipe, int64_t count, bool needs_t
     tiling t = cut_into_tiles(call, recipe, count);
     if (!needs_total && can_chain(call, recipe, &t, args, arg_count)) {
         scan_chained(call, &t, args, arg_count);
+        return;
+    }
+    if (!needs_total && !call->in_teams && t.tiles <= tw_clamp(LONE_TILES, 1, t.run)) {
+        args[0] = tw_arg_row(tw_row_none());
+        tw_call_launch(call, t.program, "tw_scan_tiles", 1, args, arg_count);
         return;
     }
     args[0] = tw_arg_row(tw_call_scratch(call, t.partial, t.tiles + 1));

@@ -1,7 +1,8 @@
-// The build bundles kernels/functions.c with a sort of int32_t, and a reduction by its function `add`.
-#include "rig.h"
+// The build bundles the checks' functions.c with a sort and a top-k of int32_t, and a reduction by its function `add`.
+#include "api/fixture.h"
 
 #include <stdlib.h>
+#include <twill/algorithm.h>
 
 extern const tw_bundle functions_bundle;
 
@@ -16,13 +17,20 @@ static void run_listed_calls(device *d)
     OK(tw_sort_by(d->q, tw_view_slice(numbers, 0, 0, 3), TW_NONE, TW_ASCENDING));
     HOLDS(d->q, tw_view_slice(numbers, 0, 0, 2), N - 3, N - 2);
 
-    array ones = new_numbers(d, TW_ELEMENT(float), N, DENSE, 1, 2), sum = NEW_ARRAY(d, float, 1);
-    OK(tw_reduce(d->q, sum.view, ones.view, add));
-    AT(float, sum, 0) = N;
-    FINISH(sum);
+    tw_buffer *top = MADE(tw_buffer_new(d->accel, int32_t, 2));
+    OK(tw_top_k(d->q, top, TW_NONE, numbers, TW_ASCENDING));
+    HOLDS(d->q, top, 0, 1);
+
+    tw_buffer *ones = MADE(tw_buffer_new(d->accel, float, N));
+    float sum;
+    OK(tw_fill(d->q, ones, 1));
+    OK(tw_reduce(d->q, tw_view_index(ones, 0, 0), ones, add));
+    OK(tw_read(d->q, &sum, tw_view_index(ones, 0, 0), 1));
+    cr_assert_eq(sum, N);
     if (strcmp(d->info.backend, "cpu") == 0)
-        FAILS(tw_sort(d->q, ones.view), TW_ERR_UNAVAILABLE, "tw_sort: no bundle has code for this call");
-    FINISH(ones);
+        FAILS(tw_sort(d->q, ones), TW_ERR_UNAVAILABLE, "tw_sort: no bundle has code for this call");
+    tw_release(ones);
+    tw_release(top);
     tw_release(numbers);
     tw_release(add);
     tw_release(program);

@@ -1,5 +1,14 @@
-// What holds of every call: refusals, faults, graphs, lifetimes and sizes.
-#include "rig.h"
+// What holds of every call: refusals, lifetimes and sizes.
+#include "api/fixture.h"
+#include "conform/algorithms/device/span.h"
+
+#include <stdlib.h>
+#include <twill/algorithm.h>
+
+static tw_program *load_functions(const device *d)
+{
+    return load(d->accel, "functions.c", TW_OPTIONS("-DSCALE=3"));
+}
 
 static void calls_refusals(device *d)
 {
@@ -51,8 +60,9 @@ static void calls_refusals_of_functions(device *d)
     NOT_MADE(tw_op_new(program, "later", 40000), TW_ERR_ARGUMENT, "must be int16_t");
     NOT_MADE(tw_function_new(NULL, "in"), TW_ERR_ARGUMENT, "program is NULL");
 
-    tw_op *op = MADE(tw_op_new(program, "job", no_span));
-    tw_function *add = MADE(tw_function_new(program, "add")), *map = function_named(d, "in");
+    tw_op *op = MADE(tw_op_new(program, "job", (span){0}));
+    tw_program *again = load_functions(d);
+    tw_function *add = MADE(tw_function_new(program, "add")), *map = MADE(tw_function_new(again, "in"));
     tw_buffer *floats = MADE(tw_buffer_new(d->accel, float, 1)), *spans = MADE(tw_buffer_new(d->accel, span, 1));
     REFUSED(tw_reduce(d->q, floats, spans, op), "the operator 'job' gives span, but 'out' holds float");
     REFUSED(tw_reduce_map(d->q, spans, spans, map, op), "must be of the same program");
@@ -61,64 +71,11 @@ static void calls_refusals_of_functions(device *d)
     REFUSED(tw_sort_by(d->q, floats, TW_NONE, map), "must have two parameters");
     tw_accel *other = open_again(d);
     REFUSED(tw_sort(tw_accel_stream(other), floats), "another accelerator");
-    void *handles[] = {other, program, op, add, map, floats, spans, TW_SUM, TW_ASCENDING};
+    void *handles[] = {other, program, again, op, add, map, floats, spans, TW_SUM, TW_ASCENDING};
     for (size_t i = 0; i < LENGTH(handles); i++)
         tw_release(handles[i]);
 }
 TEST_ON(mock, calls, refusals_of_functions)
-
-ALGORITHM_TEST(calls, a_fault_names_its_line_and_hangs_nothing)
-{
-    tw_program *program = load_functions(d);
-    tw_op *op = MADE(tw_op_new(program, "share", 1));
-    tw_buffer *numbers = counting(d->accel, 20000);
-    OK(tw_fill(d->q, numbers, 1));
-    OK(tw_fill(d->q, tw_view_index(numbers, 0, 9000), 0));
-    OK(tw_scan_inclusive(d->q, numbers, numbers, op));
-    FAILS(tw_sync(d->q), TW_ERR_FAULT, "functions.c:");
-    cr_assert_eq(tw_last_error()->fault.kind, TW_FAULT_DIVIDE);
-
-    tw_view two = tw_view_slice(numbers, 0, 0, 2), next = tw_view_slice(numbers, 0, 4, 2);
-    OK(tw_write(d->q, two, ((int32_t[]){1, 2}), 2));
-    OK(tw_gather(d->q, tw_view_slice(numbers, 0, 8, 2), next, two));
-    FAILS(tw_sync(d->q), TW_ERR_FAULT,
-          "index 2 is out of bounds for 'in' (length 2) in kernel 'tw_gather', item (1,0,0)");
-    OK(tw_reduce_segments(d->q, tw_view_index(numbers, 0, 8), tw_view_index(next, 0, 0), two, TW_SUM));
-    FAILS(tw_sync(d->q), TW_ERR_FAULT, "next_offset <= length");
-    OK(tw_unique(d->q, tw_view_index(numbers, 0, 8), tw_view_index(numbers, 0, 9), two));
-    FAILS(tw_sync(d->q), TW_ERR_FAULT, "out_has_room");
-    tw_release(numbers);
-    tw_release(op);
-    tw_release(program);
-}
-
-ALGORITHM_TEST(calls, a_graph_replays_them_on_new_data)
-{
-    enum { N = 8000 };
-    array keys = NEW_ARRAY(d, uint32_t, N), sums = NEW_ARRAY(d, uint32_t, N), total = NEW_ARRAY(d, uint32_t, 1);
-    OK(tw_graph_begin(d->q));
-    OK(tw_sort(d->q, keys.view));
-    OK(tw_scan_exclusive(d->q, sums.view, keys.view, TW_SUM));
-    OK(tw_reduce(d->q, total.view, keys.view, TW_SUM));
-    tw_graph *graph = MADE(tw_graph_end(d->q));
-    for (uint32_t step = 1; step < 1000; step *= 999) {
-        for (uint32_t i = 0; i < N; i++)
-            AT(uint32_t, keys, i) = i * 37 % N * step / 2;
-        send(&keys);
-        OK(tw_graph_launch(d->q, graph));
-        fetch(&sums);
-        fetch(&total);
-        uint32_t sum = 0;
-        for (uint32_t i = 0; i < N; sum += i++ * step / 2)
-            cr_assert_eq(AT(uint32_t, sums, i), sum);
-        cr_assert_eq(AT(uint32_t, total, 0), sum);
-    }
-    tw_release(graph);
-    fetch(&keys);
-    FINISH(keys);
-    FINISH(sums);
-    FINISH(total);
-}
 
 static void check_byte(device *d, tw_buffer *bytes, int64_t i, int wanted)
 {
@@ -134,10 +91,10 @@ static int64_t read_number(device *d, tw_buffer *number)
     return value;
 }
 
-ALGORITHM_TEST(calls, more_than_2_to_the_31_elements)
+static void calls_more_than_2_to_the_31_elements(device *d)
 {
-    int64_t n = large_size(d, ((int64_t)1 << 31) + 4096, 0), each = n / 256;
-    if (n == 0) {
+    int64_t n = ((int64_t)1 << 31) + 4096, each = n / 256;
+    if (!getenv("TWILL_TEST_WIDE") || (strcmp(d->info.backend, "opencl") == 0 && !d->info.is_gpu)) {
         d->unfit = "it takes 6 GiB, so it needs TWILL_TEST_WIDE=1 and a GPU or the CPU";
         return;
     }
@@ -161,3 +118,6 @@ ALGORITHM_TEST(calls, more_than_2_to_the_31_elements)
     tw_release(out);
     tw_release(number);
 }
+TEST_ON(cpu, calls, more_than_2_to_the_31_elements)
+TEST_ON(cuda, calls, more_than_2_to_the_31_elements)
+TEST_ON(opencl, calls, more_than_2_to_the_31_elements)

@@ -91,6 +91,20 @@ Test(conform, a_crash_fails_its_case_and_the_suite_goes_on)
     EXPECT_MENTIONS(done->out, "1 passed, 1 failed");
 }
 
+Test(conform, the_algorithms_are_a_topic_at_one_level)
+{
+    const outcome *done = shell("twill conform --only algorithms/move_sequences --on reference --junit results.xml");
+    EXPECT_MENTIONS(done->out, "algorithms           -    -    ok\n");
+    EXPECT_MENTIONS(done->out, "1 passed, 0 failed, 0 skipped");
+    EXPECT_PRINTS("grep -c '<testcase' results.xml", "1\n");
+    // With this compiler, a kernel returns at once.
+    write_file("bad-cc", "#!/bin/sh\nsed '/_twill(.*{$/s/$/return;/' | cc \"$@\"\n");
+    done = shell("chmod +x bad-cc; TWILL_CACHE=cache TWILL_CC=./bad-cc twill conform --only move_sequences --on cpu");
+    cr_expect_eq(done->status, 1);
+    EXPECT_MENTIONS(done->out, "algorithms/move_sequences: failed on cpu -O2");
+    EXPECT_MENTIONS(done->out, "element 0 of 300 of float is");
+}
+
 Test(conform, the_suite_is_built_in)
 {
     EXPECT_MENTIONS(shell("twill conform --only printf,refusals/arguments --on reference")->out,

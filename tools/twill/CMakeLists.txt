@@ -8,6 +8,8 @@ file(GLOB_RECURSE cases CONFIGURE_DEPENDS "${twill_SOURCE_DIR}/tests/conformance
 twill_embed(twill_tool tw_embedded_cases ${cases})
 twill_embed(twill_tool tw_embedded_probes "${CMAKE_CURRENT_SOURCE_DIR}/conform/device/probe_list.h"
             "${CMAKE_CURRENT_SOURCE_DIR}/conform/device/probes.c")
+twill_embed(twill_tool tw_embedded_functions "${CMAKE_CURRENT_SOURCE_DIR}/conform/algorithms/device/span.h"
+            "${CMAKE_CURRENT_SOURCE_DIR}/conform/algorithms/device/functions.c")
 
 add_executable(twill_command main.c)
 target_link_libraries(twill_command PRIVATE twill_tool twill_warnings)

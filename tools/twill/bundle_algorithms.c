@@ -9,10 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_WORDS = 7, SEGMENTS = 8 };
+enum { MAX_WORDS = 7 };
 
-// Up to the first, segments are short and all else takes one tile; from the last, they are long and all takes many.
-static const int64_t sizes[] = {100, 4000, 40000};
+typedef struct {
+    int64_t elements, segments;
+} scale;
+
+// In the first, segments are short and all else takes one tile. By the third, they are long and all takes many. In the
+// last there are more than a tile of them.
+static const scale scales[] = {{100, 8}, {4000, 8}, {100000, 8}, {400000, 20000}};
 
 // X(name, roles, arguments of the call). A role is a view of `n` elements, of `h`alf as many, of `1`, of one for each
 // `s`egment, of the `e`nds of segments, or of the `E`dges of n bins; or else an `O`perator or a `F`unction.
@@ -125,15 +130,16 @@ static tw_element type_named(const rehearsal *r, const char *word)
     return (tw_element){TW_ELEMENT_STRUCT, (uint32_t)align, size};
 }
 
-static tw_view view_for(const rehearsal *r, char role, const char *word, int64_t size)
+static tw_view view_for(const rehearsal *r, char role, const char *word, scale scale)
 {
     if (strcmp(word, "TW_NONE") == 0)
         return TW_NONE;
+    int64_t size = scale.elements;
     int64_t count = role == 'n'   ? size
                     : role == 'E' ? size + 1
                     : role == 'h' ? size / 2
                     : role == '1' ? 1
-                                  : SEGMENTS + (role == 'e');
+                                  : scale.segments + (role == 'e');
     tw_buffer *buffer = tw_scope_own(r->scope, tw_buffer_new_shaped(r->program->accel, type_named(r, word), 1, &count));
     return tw_view_of(buffer);
 }
@@ -152,7 +158,7 @@ static void add_launch(rehearsal *r, const tw_launch_work *launch)
                          launch->dispatch.args);
 }
 
-static void rehearse(rehearsal *r, const algorithm *a, const char *const *words, int64_t size)
+static void rehearse(rehearsal *r, const algorithm *a, const char *const *words, scale scale)
 {
     tw_view views[MAX_WORDS];
     const tw_op *op = NULL;
@@ -164,7 +170,7 @@ static void rehearse(rehearsal *r, const algorithm *a, const char *const *words,
             function = constant_named(words[i]) ? constant_named(words[i])
                                                 : tw_scope_own(r->scope, tw_function_new(r->program, words[i]));
         else
-            views[i] = view_for(r, a->roles[i], words[i], size);
+            views[i] = view_for(r, a->roles[i], words[i], scale);
     }
     tw_stream *q = tw_accel_stream(r->program->accel);
     tw_require(r->scope, tw_graph_begin(q));
@@ -187,8 +193,8 @@ static void add_call(rehearsal *r, const char *text)
         TW_REFUSE(r->scope->arena,
                   "--algorithm %s wants %zu words, one for each view, operator and function of tw_%s; got %zu", a->name,
                   strlen(a->roles), a->name, words.count - 1);
-    for (size_t i = 0; i < TW_COUNT(sizes); i++)
-        rehearse(r, a, words.items + 1, sizes[i]);
+    for (size_t i = 0; i < TW_COUNT(scales); i++)
+        rehearse(r, a, words.items + 1, scales[i]);
 }
 
 void tw_bundle_add_algorithms(tw_bundle_writer *writer, const tw_request *request, const char *const *options)

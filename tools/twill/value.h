@@ -35,3 +35,6 @@ void tw_value_print(tw_arena *arena, FILE *file, const tw_value *value);
 tw_value tw_value_parse(tw_arena *arena, const tw_layout *layout, const char *text);
 // Reads up to `capacity` integers that `separator` parts, and nothing else. Returns their count, or 0 if it cannot.
 int tw_integers_parse(const char *text, char separator, int64_t *integers, int capacity);
+
+// The next random number of SplitMix64.
+uint64_t tw_split_mix(uint64_t *state);

@@ -153,13 +153,18 @@ static void store_index(tw_scalar scalar, void *data)
     }
 }
 
-// SplitMix64. An integer takes any value of its type, and a floating value lies in [0, 1).
-static void store_random(tw_scalar scalar, void *data)
+uint64_t tw_split_mix(uint64_t *state)
 {
-    uint64_t bits = *(uint64_t *)data += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    bits ^= bits >> 31;
+    return bits ^ bits >> 31;
+}
+
+// An integer takes any value of its type, and a floating value lies in [0, 1).
+static void store_random(tw_scalar scalar, void *data)
+{
+    uint64_t bits = tw_split_mix(data);
     if (scalar.layout->kind == TW_LAYOUT_FLOAT) {
         int digits = scalar.layout->size == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
         bits = tw_word_from_real(scalar.layout, (double)(bits >> (64 - digits)) / (double)(UINT64_C(1) << digits));

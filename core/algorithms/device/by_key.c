@@ -31,6 +31,8 @@ typedef struct {
     }
 #define TW_LENGTH tw_length
 #define TW_PADS TW_BUILT_IN
+#define TW_SPARSE (TW_TASK >= TW_REDUCE_RUNS)
+#define tw_is_stored tw_begins_run
 
 static int64_t tw_length(const tw_job *job)
 {
@@ -53,14 +55,20 @@ static bool tw_begins_run(const tw_job *job, int64_t i)
     return i == 0 || job->keys[i] != job->keys[i - 1];
 }
 
+static tw_operand tw_value_at(const tw_job *job, int64_t i)
+{
+#if TW_BUILT_IN && (TW_ON_GPU || !TW_EXACT)
+    return TW_TASK == TW_MEASURE_RUNS ? 1 : tw_apply(job->identity, tw_operand_of(job->in[i]));
+#elif TW_BUILT_IN
+    return TW_TASK == TW_MEASURE_RUNS ? 1 : tw_operand_of(job->in[i]);
+#else
+    return tw_operand_of(job->in[i]);
+#endif
+}
+
 static tw_partial tw_load(const tw_job *job, int64_t i)
 {
-#if TW_BUILT_IN
-    tw_operand value = TW_TASK == TW_MEASURE_RUNS ? 1 : tw_apply(job->identity, tw_operand_of(job->in[i]));
-#else
-    tw_operand value = tw_operand_of(job->in[i]);
-#endif
-    return (tw_partial){value, tw_begins_run(job, i)};
+    return (tw_partial){tw_value_at(job, i), tw_begins_run(job, i)};
 }
 
 // For a reduction: the value before the element, and twice the runs begun before it, plus 1 if it begins one itself.
@@ -98,3 +106,85 @@ static void tw_conclude(const tw_job *job, tw_partial total)
 }
 
 #include "tiles.h"
+
+// ---- A tile that one item takes ----
+
+static tw_operand tw_extend_run(const tw_tile *tile, tw_operand value, int64_t first, int64_t end)
+{
+#if TW_BUILT_IN
+    if (TW_TASK == TW_MEASURE_RUNS)
+        return value + (tw_operand)(TW_LESSER(end, tile->length) - first);
+#endif
+    for (int64_t i = TW_GREATER(first, 0); i < TW_LESSER(end, tile->length); i++)
+        value = tw_apply(value, tw_value_at(tile->job, i));
+    return value;
+}
+
+// Only the values since the last run began count.
+static tw_partial tw_total_alone(const tw_tile *tile)
+{
+    const tw_job *job = tile->job;
+    int runs = tw_begins_run(job, tile->first), last = 0, at = 1;
+    for (int64_t i = tile->first + 1; i < tw_tile_end(tile); i++, at++) {
+        int begins = tw_begins_run(job, i);
+        runs += begins;
+        last = TW_GREATER(last, at & -begins);
+    }
+    if (!TW_EXACT)
+        return (tw_partial){tw_sweep_tree(tile, last, tw_empty(job), false).value.value, (TW_INDEX)runs};
+    int64_t first = tile->first + TW_GREATER(last, 0);
+    return (tw_partial){tw_extend_run(tile, tw_value_at(job, first), first + 1, tw_tile_end(tile)), (TW_INDEX)runs};
+}
+
+static void tw_end_run(const tw_job *job, int64_t next, tw_partial *before)
+{
+    tw_store(job, next, tw_outcome(job, *before, (tw_partial){.runs = before->runs + 1}));
+    before->runs++;
+}
+
+static void tw_reduce_long_runs(const tw_tile *tile, int64_t first, uint64_t marks, tw_partial *before)
+{
+    int64_t next = first;
+    for (; marks; marks &= marks - 1) {
+        int64_t i = first + __builtin_ctzll(marks);
+        before->value = tw_extend_run(tile, before->value, next, i);
+        tw_end_run(tile->job, i, before);
+        before->value = tw_value_at(tile->job, i);
+        next = i + 1;
+    }
+    before->value = tw_extend_run(tile, before->value, next, TW_LESSER(first + TW_BLOCK, tile->first + TW_TILE));
+}
+
+// It first scans the whole block, since a loop for each run would often end where the processor does not expect it.
+static void tw_reduce_short_runs(const tw_tile *tile, int64_t first, uint64_t marks, tw_partial *before)
+{
+    tw_operand earlier[TW_BLOCK], value = before->value;
+    for (int at = 0; at < TW_BLOCK; at++) {
+        earlier[at] = value;
+        value = tw_join((tw_partial){value}, tw_load(tile->job, first + at)).value;
+    }
+    for (; marks; marks &= marks - 1) {
+        before->value = earlier[__builtin_ctzll(marks) % TW_BLOCK];
+        tw_end_run(tile->job, first + __builtin_ctzll(marks), before);
+    }
+    before->value = value;
+}
+
+static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside)
+{
+    enum { FEW_RUNS = 3 };
+    if (!TW_EXACT)
+        return tw_scan_tree(tile, outside);
+    if (!TW_SPARSE)
+        return tw_scan_in_line(tile, outside);
+    tw_partial before = tw_take_first(tile, outside);
+    for (int at = 1; at < TW_TILE && tw_tile_has(tile, at); at += TW_BLOCK) {
+        uint64_t marks = tw_mark_block(tile, tile->first + at);
+        if (TW_TASK == TW_REDUCE_RUNS && __builtin_popcountll(marks) > FEW_RUNS && at + TW_BLOCK <= TW_TILE &&
+            tw_tile_has(tile, at + TW_BLOCK - 1))
+            tw_reduce_short_runs(tile, tile->first + at, marks, &before);
+        else
+            tw_reduce_long_runs(tile, tile->first + at, marks, &before);
+    }
+    return before;
+}

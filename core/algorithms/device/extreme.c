@@ -48,3 +48,26 @@ TW_KERNEL TW_GROUP(TW_LANES, TW_TEAM_ROWS) void tw_choose_candidate(uint64_t fli
     if (tw_is_first_item())
         index[0] = (TW_OUT)best.index;
 }
+
+// For a CPU: each group names the best of its `stretch` of the keys, or with a stretch of 0, of the candidates. It
+// finds the best block by a loop that can be vectorised, and only then looks for the index.
+TW_KERNEL TW_GROUP(1) void tw_find_alone(uint64_t flip, int64_t stretch, TW_OUT *indices, const TW_OUT *candidates,
+                                         const tw_key *keys)
+{
+    enum { BLOCK = 512 };
+    int64_t found = tw_group_id(0) * stretch, end = TW_LESSER(found + stretch, tw_len(keys));
+    tw_key best = (tw_key)-1;
+    for (int64_t first = found; first < end; first += BLOCK) {
+        tw_key own = tw_best_of(keys, (tw_range){first, TW_LESSER(first + BLOCK, end)}, flip);
+        found = own < best ? first : found;
+        best = TW_LESSER(best, own);
+    }
+    while (found < end - 1 && tw_ordinal(keys[found], flip) != best)
+        found++;
+    for (int64_t c = 0; c < tw_len(candidates); c++) {
+        tw_key own = tw_ordinal(keys[candidates[c]], flip);
+        found = c == 0 || own < best ? (int64_t)candidates[c] : found;
+        best = TW_LESSER(best, own);
+    }
+    indices[tw_group_id(0)] = (TW_OUT)found;
+}

@@ -60,22 +60,34 @@ static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
 
 #endif
 
-// `own_counts` has a row of bins for each group.
-TW_KERNEL TW_GROUP(1) void tw_count_alone(uint32_t stretch, tw_count *counts, tw_count *own_counts,
+// `own_counts` has a row for each group, with copies of the bins and of one more, for the samples in none.
+TW_KERNEL TW_GROUP(1) void tw_count_alone(uint32_t stretch, tw_count *counts, uint32_t *own_counts,
                                           const tw_in *samples, TW_OPERANDS)
 {
+    enum { BLOCK = 256 };
     int64_t bins = tw_len(counts), first = tw_group_id(0) * stretch, end = TW_LESSER(first + stretch, tw_len(samples));
-    tw_count *own = own_counts + tw_group_id(0) * bins;
-    for (int64_t bin = 0; bin < bins; bin++)
-        own[bin] = 0;
-    for (int64_t i = first; i < end; i++) {
-        uint64_t bin = tw_bin(samples[i], (uint64_t)bins, TW_ARGUMENTS);
-        if (bin < (uint64_t)bins)
-            own[bin]++;
+    int64_t row = tw_len(own_counts) / tw_group_count(0);
+    uint32_t copies = TW_BIN_COPIES(bins), *own = own_counts + tw_group_id(0) * row;
+    for (int64_t place = 0; place < TW_LESSER(row, tw_len(own)); place++)
+        own[place] = 0;
+    for (; first < end; first += BLOCK) {
+        uint32_t places[BLOCK];
+        int count = (int)TW_LESSER(end - first, BLOCK);
+        for (int k = 0; k < count; k++) {
+            uint64_t any_bin = tw_bin(samples[first + k], (uint64_t)bins, TW_ARGUMENTS);
+            uint32_t bin = (uint32_t)(TW_BINNING == TW_BY_REALS ? any_bin : TW_LESSER(any_bin, (uint64_t)bins));
+            places[k] = bin * copies + ((uint32_t)k & (copies - 1));
+        }
+        for (int k = 0; k < count; k++)
+            own[places[k]]++;
     }
-    for (int64_t bin = 0; bin < bins; bin++)
-        if (own[bin])
-            tw_atomic_add(&counts[bin], own[bin]);
+    for (int64_t bin = 0; bin < bins; bin++) {
+        uint32_t count = 0;
+        for (uint32_t copy = 0; copy < copies; copy++)
+            count += own[bin * copies + copy];
+        if (count)
+            tw_atomic_add(&counts[bin], (tw_count)count);
+    }
 }
 
 // With more than TW_TEAM_BINS, a team has no memory of its own.

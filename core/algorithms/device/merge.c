@@ -1,19 +1,10 @@
 // Merging, and sorting by it.
 //
-//   TW_VALUE      optional: the type of the values
 //   TW_PER_ITEM   the keys that each item of a team takes, or 0 if one item takes a whole tile
 //
 // A launch merges `a` with `b`, a tile of the output for each group. In a sort both are the same view, whose sorted
 // runs of `width`, a multiple of the tile, are merged in pairs.
-#include "order.h"
-
-#ifdef TW_VALUE
-enum { TW_HAS_VALUES = 1 };
-typedef TW_VALUE tw_value;
-#else
-enum { TW_HAS_VALUES = 0 };
-typedef uint8_t tw_value;
-#endif
+#include "pairs.h"
 
 enum { TW_TILE = TW_PER_ITEM ? TW_PER_ITEM * TW_TEAM_ITEMS : TW_SERIAL_MERGE_TILE };
 

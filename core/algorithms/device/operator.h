@@ -3,6 +3,7 @@
 //   TW_OPERAND      the type that it works on
 //   TW_OPERATOR     one of the macros below, or a user's function
 //   TW_BUILT_IN     1 for the former, which commute and may be given their identity
+//   TW_EXACT        1 if it works on integers, so that how they are grouped cannot change a result
 //   TW_IN, TW_OUT   the types of the views
 //   TW_MAP          optional: a user's function that elements pass through
 #pragma once

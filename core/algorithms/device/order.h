@@ -44,6 +44,21 @@ static bool tw_precedes(tw_key a, tw_key b, uint64_t flip)
 
 #endif
 
+// The first of the keys in a range that is not empty; in a built-in order, its ordinal.
+static tw_key tw_best_of(const tw_key *keys, tw_range range, uint64_t flip)
+{
+#ifdef TW_ORDER
+    tw_key best = keys[range.first];
+    for (int64_t i = TW_GREATER(range.first + 1, 0); i < TW_LESSER(range.end, tw_len(keys)); i++)
+        best = tw_precedes(keys[i], best, flip) ? keys[i] : best;
+#else
+    tw_key best = (tw_key)-1;
+    for (int64_t i = TW_GREATER(range.first, 0); i < TW_LESSER(range.end, tw_len(keys)); i++)
+        best = TW_LESSER(best, tw_ordinal(keys[i], flip));
+#endif
+    return best;
+}
+
 // The number of sorted keys that come before `key`, or with `past_equals`, that do not come after it. All searches of
 // the same keys take the same number of steps.
 static int64_t tw_search(const tw_key *sorted, tw_key key, bool past_equals, uint64_t flip)

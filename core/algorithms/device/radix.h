@@ -1,21 +1,12 @@
-// What the radix sort's kernels share. It sorts by the lowest digit first, and skips digits that all keys share.
+// The passes of the radix sort in teams. It sorts by the lowest digit first, and skips digits that all keys share.
 //
-//   TW_VALUE   optional: the unsigned integer that holds a value's bits
 //   TW_INDEX   an unsigned type that holds four times any index
 //
 // The host cannot know which digits vary, so it queues a *pass* for each, from the keys to a spare copy and back in
 // turn. The device gives each pass its duty, so that an even number of them move the keys.
 #pragma once
 
-#include "order.h"
-
-#ifdef TW_VALUE
-enum { TW_HAS_VALUES = 1 };
-typedef TW_VALUE tw_value;
-#else
-enum { TW_HAS_VALUES = 0 };
-typedef uint8_t tw_value;
-#endif
+#include "pairs.h"
 
 typedef TW_INDEX tw_index;
 
@@ -61,8 +52,3 @@ static void tw_note_varying(uint32_t *varying, tw_key differences)
 #define TW_MOVE_OPERANDS \
     int pass, uint64_t flip, uint32_t tile, const uint32_t *varying, tw_index *counts, tw_key *out_keys, \
         tw_value *out_values, const tw_key *keys, const tw_value *values
-
-static int64_t tw_pairs_length(const tw_key *keys, const tw_value *values)
-{
-    return TW_HAS_VALUES ? TW_LESSER(tw_len(keys), tw_len(values)) : tw_len(keys);
-}

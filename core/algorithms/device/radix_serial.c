@@ -1,66 +1,135 @@
-// The radix sort's kernels for a CPU, where one item takes a long tile. `counts` has a row of digits for each tile.
-#include "radix.h"
+// The radix sort's kernels for a CPU, where each group is one item. TW_OFFSET is the type of the segments' offsets.
+//
+// One item sorts a range of up to `tile` keys. A longer one is first *split* into buckets by the highest digit in which
+// its keys vary, in four launches with a group for each tile that starts in it. A bucket that is still too long is
+// split in the next *round*, unless this is the last.
+#include "radix_alone.h"
+#include "segments.h"
 
-// Keys with the same digit often follow each other, and one counter would make each wait for the one before.
-enum { TW_COUNTERS = 4 };
+#define TW_OPERANDS \
+    uint64_t flip, int round, int64_t tile, tw_ledger *ledgers, tw_key *keys, tw_value *values, tw_key *spare_keys, \
+        tw_value *spare_values
+#define TW_SORTER \
+    { \
+        {keys, values}, {spare_keys, spare_values}, flip \
+    }
 
-TW_KERNEL TW_GROUP(1) void tw_count_digits(TW_COUNT_OPERANDS)
+static tw_range tw_tiles_starting_in(tw_range range, int64_t tile)
 {
-    int duty = tw_duty(pass, varying);
-    if (duty < 0)
+    return (tw_range){(range.first + tile - 1) / tile, (range.end + tile - 1) / tile};
+}
+
+// A group for each `stretch` of segments. With no offsets, all the keys are one. If there are `ledgers`, they are all
+// zero.
+TW_KERNEL TW_GROUP(1) void tw_sort_segments(TW_OPERANDS, int64_t stretch, const tw_offset *offsets)
+{
+    int64_t segments = TW_GREATER(tw_len(offsets) - 1, 1);
+    for (int64_t s = tw_group_id(0) * stretch; s < TW_LESSER((tw_group_id(0) + 1) * stretch, segments); s++) {
+        tw_range segment = tw_len(offsets) ? tw_segment_at(offsets, s, tw_len(keys)) : (tw_range){0, tw_len(keys)};
+        if (segment.end - segment.first <= tile) {
+            tw_sort_alone(&(tw_sorter)TW_SORTER, segment);
+            continue;
+        }
+        tw_range tiles = tw_tiles_starting_in(segment, tile);
+        for (int64_t t = tiles.first; t < tiles.end; t++)
+            ledgers[t].splits[round] = segment;
+    }
+}
+
+// ---- A round ----
+
+typedef struct {
+    tw_range whole, tiles; // of the split
+    tw_range keys;         // that one tile stands for: its own, and for the first, those before it
+} tw_part;
+
+static tw_part tw_part_of(const tw_ledger *ledgers, int64_t number, int round, int64_t tile)
+{
+    tw_range whole = ledgers[number].splits[round], tiles = tw_tiles_starting_in(whole, tile);
+    int64_t first = number == tiles.first ? whole.first : number * tile;
+    return (tw_part){whole, tiles, {first, TW_LESSER((number + 1) * tile, whole.end)}};
+}
+
+// It has no descent if there is nothing to do.
+static tw_spread tw_spread_of(const tw_ledger *ledgers, tw_range tiles)
+{
+    tw_spread all = {.least = UINT64_MAX};
+    for (int64_t t = tiles.first; t < tiles.end; t++) {
+        tw_spread own = ledgers[t].spread;
+        all = (tw_spread){TW_LESSER(all.least, own.least), TW_GREATER(all.most, own.most),
+                          all.has_descent | own.has_descent};
+    }
+    return all;
+}
+
+TW_KERNEL TW_GROUP(1) void tw_survey_parts(TW_OPERANDS)
+{
+    tw_part part = tw_part_of(ledgers, tw_group_id(0), round, tile);
+    tw_range with_next = {part.keys.first, TW_LESSER(part.keys.end + 1, part.whole.end)};
+    if (with_next.first < with_next.end)
+        ledgers[tw_group_id(0)].spread = tw_survey(&(tw_sorter)TW_SORTER, with_next);
+}
+
+TW_KERNEL TW_GROUP(1) void tw_count_parts(TW_OPERANDS)
+{
+    tw_part part = tw_part_of(ledgers, tw_group_id(0), round, tile);
+    tw_spread spread = tw_spread_of(ledgers, part.tiles);
+    if (!spread.has_descent)
         return;
-    int64_t first = tw_group_id(0) * tile, end = TW_LESSER(first + tile, tw_len(keys));
-    uint32_t own[TW_COUNTERS][TW_DIGIT_VALUES] = {{0}};
-    tw_key sample = tw_ordinal(keys[0], flip), differences = 0;
-    for (; first <= end - TW_COUNTERS; first += TW_COUNTERS) {
-#pragma unroll
-        for (int k = 0; k < TW_COUNTERS; k++) {
-            differences |= tw_ordinal(keys[first + k], flip) ^ sample;
-            own[k][tw_digit(keys[first + k], duty, flip)]++;
+    tw_index counts[TW_DIGIT_VALUES];
+    tw_count_digit(&(tw_sorter)TW_SORTER, part.keys, tw_prefix_for(spread, TW_DIGIT_BITS), counts);
+    for (int digit = 0; digit < TW_DIGIT_VALUES; digit++)
+        ledgers[tw_group_id(0)].counts[digit] = (int64_t)counts[digit];
+}
+
+// A key goes after all with lower digits, and after those with the same digit in earlier tiles.
+TW_KERNEL TW_GROUP(1) void tw_deal_parts(TW_OPERANDS)
+{
+    tw_part part = tw_part_of(ledgers, tw_group_id(0), round, tile);
+    tw_spread spread = tw_spread_of(ledgers, part.tiles);
+    if (!spread.has_descent)
+        return;
+    tw_index places[TW_DIGIT_VALUES] = {0}, starts[TW_DIGIT_VALUES] = {0};
+    for (int64_t t = part.tiles.first; t < part.tiles.end; t++) {
+        for (int digit = 0; digit < TW_DIGIT_VALUES; digit++) {
+            places[digit] = t == tw_group_id(0) ? starts[digit] : places[digit];
+            starts[digit] += (tw_index)ledgers[t].counts[digit];
         }
     }
-    for (; first < end; first++) {
-        differences |= tw_ordinal(keys[first], flip) ^ sample;
-        own[0][tw_digit(keys[first], duty, flip)]++;
-    }
-    tw_note_varying(found_varying, differences);
-    for (int digit = 0; digit < TW_DIGIT_VALUES; digit++)
-        counts[tw_group_id(0) * TW_DIGIT_VALUES + digit] =
-            own[0][digit] + own[1][digit] + own[2][digit] + own[3][digit];
-}
-
-// Where this tile's first key with each digit goes: after all lower digits, and the same digit in earlier tiles.
-static void tw_find_places(tw_index *places, const tw_index *counts)
-{
-    tw_index start = 0;
+    tw_counts_to_places(starts, TW_DIGIT_BITS, part.whole.first);
     for (int digit = 0; digit < TW_DIGIT_VALUES; digit++) {
-        for (int64_t tile = 0; tile < tw_group_id(0); tile++)
-            start += counts[tile * TW_DIGIT_VALUES + digit];
-        places[digit] = start;
-        for (int64_t tile = tw_group_id(0); tile < tw_group_count(0); tile++)
-            start += counts[tile * TW_DIGIT_VALUES + digit];
+        places[digit] += starts[digit];
+        ledgers[tw_group_id(0)].starts[digit] = (int64_t)starts[digit];
     }
+    ledgers[tw_group_id(0)].starts[TW_DIGIT_VALUES] = part.whole.end;
+    tw_sorter s = TW_SORTER;
+    tw_deal(&s, s.spare, s.own, part.keys, tw_prefix_for(spread, TW_DIGIT_BITS), TW_DIGIT_BITS, places);
 }
 
-TW_KERNEL TW_GROUP(1) void tw_move_keys(TW_MOVE_OPERANDS)
+// A group for each share of a tile takes back and sorts the buckets that start in it. Of a bucket that is not to be
+// sorted now, it takes back what lies in it.
+TW_KERNEL TW_GROUP(1) void tw_sort_buckets(TW_OPERANDS, bool is_last_round)
 {
-    int duty = tw_duty(pass, varying);
-    int64_t first = tw_group_id(0) * tile, end = TW_LESSER(first + tile, tw_pairs_length(keys, values));
-    for (int64_t i = first; duty == TW_COPY && i < end; i++) {
-        out_keys[i] = keys[i];
-        if (TW_HAS_VALUES)
-            out_values[i] = values[i];
-    }
-    if (duty < 0)
+    int64_t number = tw_group_id(0) / TW_SHARES_PER_TILE, share = tw_group_id(0) % TW_SHARES_PER_TILE;
+    tw_part part = tw_part_of(ledgers, number, round, tile);
+    tw_spread spread = tw_spread_of(ledgers, part.tiles);
+    if (!spread.has_descent)
         return;
-    tw_index places[TW_DIGIT_VALUES];
-    tw_find_places(places, counts);
-#pragma unroll 4
-    for (int64_t i = first; i < end; i++) {
-        tw_key key = keys[i];
-        tw_index place = places[tw_digit(key, duty, flip)]++;
-        out_keys[place] = key;
-        if (TW_HAS_VALUES)
-            out_values[place] = values[i];
+    tw_sorter s = TW_SORTER;
+    bool is_done = tw_prefix_for(spread, TW_DIGIT_BITS).shift == 0;
+    int64_t count = part.keys.end - part.keys.first;
+    tw_range own = {part.keys.first + count * share / TW_SHARES_PER_TILE,
+                    part.keys.first + count * (share + 1) / TW_SHARES_PER_TILE};
+    for (int digit = 0; digit < TW_DIGIT_VALUES; digit++) {
+        tw_range bucket = {ledgers[number].starts[digit], ledgers[number].starts[digit + 1]};
+        bool waits = !is_done && !is_last_round && bucket.end - bucket.first > tile;
+        if (waits && share == 0 && bucket.first <= number * tile && number * tile < bucket.end)
+            ledgers[number].splits[round + 1] = bucket;
+        if (waits || is_done) {
+            tw_copy_back(&s, (tw_range){TW_GREATER(bucket.first, own.first), TW_LESSER(bucket.end, own.end)});
+        } else if (own.first <= bucket.first && bucket.first < own.end) {
+            tw_copy_back(&s, bucket);
+            tw_sort_alone(&s, bucket);
+        }
     }
 }

@@ -44,12 +44,39 @@ static tw_operand tw_reduce_serially(const tw_job *job, int64_t first, int64_t e
 // An item for each segment.
 TW_KERNEL void tw_reduce_short_segments(tw_operand identity, tw_out *out, const tw_in *in, const tw_offset *offsets)
 {
-    tw_segment segment = tw_segment_at(offsets, tw_global_id(0), tw_len(in));
+    tw_range segment = tw_segment_at(offsets, tw_global_id(0), tw_len(in));
     out[tw_global_id(0)] = tw_reduce_serially(&(tw_job){identity, in}, segment.first, segment.end);
 }
 
+// With loops that a C compiler can vectorise. A short end would make one stop where the processor does not expect it,
+// so that is padded with the identity.
+static tw_operand tw_reduce_exactly(const tw_job *job, tw_range segment)
+{
+    enum { PADDED = 16 };
+    int64_t first = TW_GREATER(segment.first, 0), count = segment.end - first;
+    if (!TW_BUILT_IN || count > PADDED || first > tw_len(job->in) - PADDED)
+        return tw_reduce_serially(job, first, TW_LESSER(segment.end, tw_len(job->in)));
+    tw_operand result = job->identity;
+#if TW_BUILT_IN && TW_EXACT
+#pragma unroll 1
+    for (int k = 0; k < PADDED; k++) {
+        tw_operand element = tw_load(job, first + k), mask = (tw_operand) - (k < (int)count);
+        result = tw_apply(result, (element & mask) | (job->identity & ~mask));
+    }
+#endif
+    return result;
+}
+
+// For integers on a CPU: a group for each `stretch` of segments.
+TW_KERNEL TW_GROUP(1) void tw_reduce_segments_alone(int64_t stretch, tw_operand identity, tw_out *out, const tw_in *in,
+                                                    const tw_offset *offsets)
+{
+    for (int64_t s = tw_group_id(0) * stretch; s < TW_LESSER((tw_group_id(0) + 1) * stretch, tw_len(out)); s++)
+        out[s] = tw_reduce_exactly(&(tw_job){identity, in}, tw_segment_at(offsets, s, tw_len(in)));
+}
+
 // Each item takes a stretch of its own, for an operator that does not commute. Only item (0, 0) gets the result.
-static tw_operand tw_reduce_in_order(const tw_job *job, tw_segment segment)
+static tw_operand tw_reduce_in_order(const tw_job *job, tw_range segment)
 {
     int64_t stretch = (segment.end - segment.first) / (TW_LANES * tw_local_size(1)) + 1;
     int64_t first = segment.first + (tw_local_id(1) * TW_LANES + tw_local_id(0)) * stretch;
@@ -68,7 +95,7 @@ TW_KERNEL TW_GROUP(TW_LANES, rows) void tw_reduce_segments(TW_SPECIALIZED int ro
                                                            const tw_in *in, const tw_offset *offsets)
 {
     tw_job job = {identity, in};
-    tw_segment segment = tw_segment_at(offsets, tw_group_id(0), tw_len(in));
+    tw_range segment = tw_segment_at(offsets, tw_group_id(0), tw_len(in));
 #if TW_BUILT_IN
     int64_t stretch = ((segment.end - segment.first) / (rows * TW_BATCH) + 1) * TW_BATCH;
     int64_t first = segment.first + tw_local_id(1) * stretch;

@@ -16,6 +16,8 @@ typedef struct {
     }
 #define TW_LENGTH(job) TW_LESSER(tw_len((job)->in), TW_STORES ? tw_len((job)->out) : INT64_MAX)
 #define TW_PADS TW_BUILT_IN
+#define TW_SPARSE 0
+#define tw_is_stored(job, i) true
 #define tw_join tw_apply
 
 static tw_partial tw_nothing(const tw_job *job)
@@ -43,3 +45,14 @@ static void tw_conclude(const tw_job *job, tw_partial total)
 }
 
 #include "tiles.h"
+
+static tw_partial tw_total_alone(const tw_tile *tile)
+{
+    return TW_EXACT ? tw_total_in_line(tile) : tw_sweep_tree(tile, 0, tw_empty(tile->job), false).value;
+}
+
+// In line, each element would wait for the one before.
+static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside)
+{
+    return tw_scan_tree(tile, outside);
+}

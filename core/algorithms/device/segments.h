@@ -5,13 +5,9 @@
 
 typedef TW_OFFSET tw_offset;
 
-typedef struct {
-    int64_t first, end;
-} tw_segment;
-
-static tw_segment tw_segment_at(const tw_offset *offsets, int64_t segment, int64_t length)
+static tw_range tw_segment_at(const tw_offset *offsets, int64_t segment, int64_t length)
 {
     int64_t offset = (int64_t)offsets[segment], next_offset = (int64_t)offsets[segment + 1];
     assert(0 <= offset && offset <= next_offset && next_offset <= length);
-    return (tw_segment){offset, next_offset};
+    return (tw_range){offset, next_offset};
 }

@@ -30,6 +30,8 @@ typedef struct {
         out, count, in, flags, totals \
     }
 #define TW_PADS 1
+#define TW_SPARSE !TW_PARTITION
+#define tw_is_stored tw_load
 
 static tw_partial tw_nothing(const tw_job *job)
 {
@@ -78,3 +80,19 @@ static void tw_conclude(const tw_job *job, tw_partial chosen)
 }
 
 #include "tiles.h"
+
+static tw_partial tw_total_alone(const tw_tile *tile)
+{
+    return tw_total_in_line(tile);
+}
+
+static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside)
+{
+    if (!TW_SPARSE)
+        return tw_scan_in_line(tile, outside);
+    tw_partial chosen = tw_take_first(tile, outside);
+    for (int64_t first = tile->first + 1; first < tw_tile_end(tile); first += TW_BLOCK)
+        for (uint64_t marks = tw_mark_block(tile, first); marks; marks &= marks - 1, chosen++)
+            tw_store(tile->job, first + __builtin_ctzll(marks), tw_outcome(tile->job, chosen, chosen + 1));
+    return chosen;
+}

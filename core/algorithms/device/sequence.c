@@ -3,5 +3,10 @@
 
 TW_KERNEL void tw_sequence(TW_OUT *out, TW_OUT first, TW_STEP step)
 {
-    out[tw_global_id(0)] = (TW_OUT)(first + (TW_STEP)tw_global_id(0) * step);
+    int64_t i = tw_global_id(0);
+    // A CPU multiplies vectors of 32-bit integers much faster than those of 64.
+    bool wraps_at_32_bits =
+        !TW_ON_GPU && sizeof(TW_OUT) <= sizeof(uint32_t) && sizeof(TW_STEP) > sizeof(uint32_t) && (TW_OUT)2 == 2;
+    out[i] = wraps_at_32_bits ? (TW_OUT)((uint32_t)first + (uint32_t)i * (uint32_t)step)
+                              : (TW_OUT)(first + (TW_STEP)i * step);
 }

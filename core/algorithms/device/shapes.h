@@ -4,6 +4,12 @@
 // through group memory. On a CPU, and for elements too large for group memory, it is one item with a plain loop.
 #pragma once
 
+#include <stdint.h>
+
+typedef struct {
+    int64_t first, end;
+} tw_range;
+
 enum {
     TW_LANES = 32,
     TW_TEAM_ROWS = 8,
@@ -35,9 +41,12 @@ enum { TW_DIGIT_BITS = 8, TW_DIGIT_VALUES = 1 << TW_DIGIT_BITS };
 enum { TW_VARYING_WORDS = 2 }; // of 32 bits, for the bits in which some keys differ
 
 // A power of four, so that one item's passes over a tile end where they began.
-enum { TW_SERIAL_MERGE_TILE = 4096 };
+enum { TW_SERIAL_MERGE_TILE = 1024 };
 
 // ---- Histograms ----
 
 enum { TW_SAMPLES_AT_ONCE = 8 };
 enum { TW_TEAM_BINS = 4096 }; // the most that a team counts in group memory
+
+// One item counts in copies of the bins by turns, or each sample would wait for the one before if they share a bin.
+#define TW_BIN_COPIES(bins) ((bins) <= 1024 ? 4 : 1)

@@ -8,6 +8,14 @@
 //   tw_outcome, tw_store  what an element needs of the results before it and through it, and what is done with that
 //   tw_conclude           what one item does with the result of all elements
 //
+// For a tile that one item takes, it also defines:
+//
+//   TW_SPARSE             whether some elements store nothing; tw_is_stored says which do
+//   tw_total_alone        the tile's total
+//   tw_scan_alone         scans the tile, and gives what lies before the next
+//
+// The last two follow this file, and take the fastest of the ways in tiles_serial.h that gives the tree's result.
+//
 // The order of joining is a tree that depends on nothing but the size of a partial result. Elements make runs, 32 runs
 // a row, and 8 rows a tile; the tiles' totals make runs, rows and tiles again. A node's total is its children's, joined
 // from left to right, and what lies before a child is what lies before the node, joined to the total of its elders.
@@ -82,10 +90,15 @@ static void tw_tile_store(const tw_tile *tile, int at, tw_partial outcome)
         tw_store(tile->job, tile->first + at, outcome);
 }
 
+static tw_tile tw_tile_from(const tw_job *job, int64_t first)
+{
+    int64_t length = TW_LENGTH(job);
+    return (tw_tile){job, .first = first, length, tw_tile_count(length, first, TW_TILE)};
+}
+
 static tw_tile tw_own_tile(const tw_job *job)
 {
-    int64_t first = tw_group_id(0) * TW_TILE, length = TW_LENGTH(job);
-    return (tw_tile){job, .first = first, length, tw_tile_count(length, first, TW_TILE)};
+    return tw_tile_from(job, tw_group_id(0) * TW_TILE);
 }
 
 static void tw_conclude_if_last(const tw_tile *tile, tw_stretch outside, tw_stretch total)
@@ -97,11 +110,14 @@ static void tw_conclude_if_last(const tw_tile *tile, tw_stretch outside, tw_stre
 #include "tiles_serial.h"
 #include "tiles_team.h"
 
+static tw_partial tw_total_alone(const tw_tile *tile);
+static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside);
+
 // Gives the tile's total. With `stores`, it also scans the tile, before which lies `outside`.
 static tw_stretch tw_sweep(const tw_tile *tile, tw_stretch outside, bool stores)
 {
     if (!TW_IN_TEAMS)
-        return tw_sweep_alone(tile, outside, stores);
+        return stores ? tw_sweep_tree(tile, 0, outside, true) : tw_whole(tw_total_alone(tile));
     tw_survey survey = tw_team_survey(tile);
     if (stores)
         tw_team_finish(tile, &survey, outside);
@@ -114,6 +130,8 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_total_tiles(tw_partial *totals, TW_OPERANDS
 {
     tw_job job = TW_JOB;
     tw_tile tile = tw_own_tile(&job);
+    if (!TW_IN_TEAMS && !tw_tile_has(&tile, 0))
+        return;
     tw_stretch total = tw_sweep(&tile, tw_empty(&job), false);
     if (tw_local_id(0) == 0 && tw_group_id(0) < tw_len(totals))
         totals[tw_group_id(0)] = total.value;
@@ -135,9 +153,28 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_totals(tw_partial *totals, TW_OPERANDS
         totals[tiles] = earlier.value;
 }
 
+// The last group takes all the tiles that are left. They must lie in one run of tiles.
+static void tw_scan_tiles_alone(const tw_job *job, const tw_partial *totals)
+{
+    tw_stretch outside =
+        tw_group_id(0) > 0 && tw_group_id(0) < tw_len(totals) ? tw_whole(totals[tw_group_id(0)]) : tw_empty(job);
+    int64_t first = tw_group_id(0) * TW_TILE, length = TW_LENGTH(job);
+    bool is_last = tw_group_id(0) + 1 == tw_group_count(0);
+    for (int64_t end = TW_LESSER(is_last ? length : first + 1, length); first < end; first += TW_TILE) {
+        tw_tile tile = tw_tile_from(job, first);
+        outside = tw_whole(tw_scan_alone(&tile, outside));
+    }
+    if (is_last)
+        tw_conclude(job, outside.value);
+}
+
 TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_tiles(tw_partial *totals, TW_OPERANDS)
 {
     tw_job job = TW_JOB;
+    if (!TW_IN_TEAMS) {
+        tw_scan_tiles_alone(&job, totals);
+        return;
+    }
     tw_tile tile = tw_own_tile(&job);
     if (tw_group_id(0) >= tw_len(totals))
         return;

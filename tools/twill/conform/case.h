@@ -2,6 +2,7 @@
 // tests/conformance/README.md describes the format.
 #pragma once
 
+#include "algorithms/checks.h"
 #include "request.h"
 #include "support/embedded.h"
 
@@ -28,6 +29,7 @@ typedef struct {
     const char *topic, *name; // its folder, and its file without ".c"
     const char *path, *source;
     TW_LIST(tw_case_run) runs;
+    const tw_check *check; // instead of a source; it has one run, with nothing in it
 } tw_case;
 
 typedef TW_LIST(tw_case) tw_cases;

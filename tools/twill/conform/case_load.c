@@ -38,6 +38,12 @@ static void add_built_in(tw_arena *arena, tw_cases *cases)
         tw_case c = tw_case_parse(arena, file->path + strlen("tests/conformance/cases/"), file->text);
         TW_PUSH(arena, *cases, c);
     }
+    const tw_check *check;
+    for (size_t i = 0; (check = tw_check_at(i)); i++) {
+        tw_case c = {"algorithms", check->name, tw_arena_format(arena, "algorithms/%s", check->name), .check = check};
+        TW_PUSH(arena, c.runs, (tw_case_run){0});
+        TW_PUSH(arena, *cases, c);
+    }
 }
 
 static bool matches(tw_arena *arena, const tw_case *c, const char *pattern)

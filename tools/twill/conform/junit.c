@@ -18,10 +18,12 @@ static void put_attribute(tw_text *xml, const char *name, const char *value)
 static void put_test_case(tw_text *xml, tw_entry entry)
 {
     const tw_result *result = entry.result;
+    if (result->verdict == TW_VERDICT_MOOT)
+        return;
     tw_text_put(xml, "    <testcase");
     put_attribute(xml, "classname",
                   tw_arena_format(xml->arena, "%s.O%d.%s", entry.column->info.selector, entry.level, entry.c->topic));
-    put_attribute(xml, "name", tw_arena_format(xml->arena, "%s:%d", entry.c->name, entry.run->line));
+    put_attribute(xml, "name", tw_entry_label(xml->arena, entry, entry.c->name));
     tw_text_format(xml, " time=\"%.3f\"", result->seconds);
     if (result->verdict == TW_VERDICT_PASSED) {
         tw_text_put(xml, "/>\n");
@@ -40,8 +42,8 @@ static void put_test_suite(tw_text *xml, const tw_suite *suite, size_t start, si
     tw_entry first = tw_suite_entry(suite, start);
     tw_text_put(xml, "  <testsuite");
     put_attribute(xml, "name", tw_arena_format(xml->arena, "%s -O%d", first.column->info.selector, first.level));
-    tw_text_format(xml, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n", count,
-                   verdicts[TW_VERDICT_FAILED], verdicts[TW_VERDICT_SKIPPED]);
+    tw_text_format(xml, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+                   count - verdicts[TW_VERDICT_MOOT], verdicts[TW_VERDICT_FAILED], verdicts[TW_VERDICT_SKIPPED]);
     for (size_t i = start; i < start + count; i++)
         put_test_case(xml, tw_suite_entry(suite, i));
     tw_text_put(xml, "  </testsuite>\n");

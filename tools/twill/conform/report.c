@@ -73,6 +73,8 @@ static const char *cell_text(tally t)
 {
     if (t.counts[TW_VERDICT_FAILED])
         return "FAIL";
+    if (t.counts[TW_VERDICT_MOOT])
+        return "-";
     if (!t.counts[TW_VERDICT_PASSED])
         return "skip";
     return t.counts[TW_VERDICT_SKIPPED] ? "part" : "ok";
@@ -130,7 +132,7 @@ size_t tw_suite_report(tw_arena *arena, const tw_suite *suite, FILE *file)
     }
     for (size_t i = 0; i < s.failures.count; i++) {
         const note *n = &s.failures.items[i];
-        fprintf(file, "\n%s:%d: failed on %s\n  %s\n", n->first.c->path, n->first.run->line, n->places.data,
+        fprintf(file, "\n%s: failed on %s\n  %s\n", tw_entry_label(arena, n->first, n->first.c->path), n->places.data,
                 n->first.result->reason);
     }
     const size_t *counts = s.total.counts;

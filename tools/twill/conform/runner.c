@@ -14,7 +14,7 @@ typedef struct {
     const tw_case *c;
     int level;
     tw_result *results;
-    bool driver_failed;
+    bool is_spoilt;
     tw_station station, reference, literal; // the last is the same device at -O0
     tw_strings compiled;                    // the code that has been through the backend's compiler
     const tw_case_run *run;
@@ -80,7 +80,7 @@ static void run_on_device(tw_scope *scope, void *data)
 {
     execution *e = data;
     tw_observation seen = tw_observe(&e->station, &e->run->request, NULL);
-    e->driver_failed |= seen.status == TW_ERR_DRIVER;
+    e->is_spoilt |= seen.status == TW_ERR_DRIVER;
     if (seen.status == TW_ERR_UNSUPPORTED) {
         tw_result_set(e->result, TW_VERDICT_SKIPPED, "%s", seen.message);
         return;
@@ -133,14 +133,32 @@ static void execute_runs(tw_scope *scope, void *data)
     }
 }
 
+static void execute_check(tw_scope *scope, void *data)
+{
+    execution *e = data;
+    const tw_runner *runner = e->runner;
+    if (!runner->accel) {
+        tw_result_set(e->results, TW_VERDICT_SKIPPED, "%s", runner->absence);
+        return;
+    }
+    double start = tw_clock_seconds();
+    alarm(RUN_LIMIT_SECONDS);
+    tw_status status =
+        tw_check_run(scope->arena, e->c->check, (tw_subject){runner->accel, runner->reference, TW_DEPTH_THOROUGH});
+    tw_verdict verdict = status == TW_ERR_UNSUPPORTED ? TW_VERDICT_SKIPPED : TW_VERDICT_FAILED;
+    tw_result_set(e->results, status ? verdict : TW_VERDICT_PASSED, "%s", status ? tw_last_error()->message : "");
+    e->results->seconds = (float)(tw_clock_seconds() - start);
+    e->is_spoilt = status != TW_OK;
+}
+
 bool tw_case_execute(const tw_runner *runner, const tw_case *c, int level, tw_result *results)
 {
     execution e = {.runner = runner, .c = c, .level = level, .results = results};
     tw_problem problem;
     tw_context *context = tw_context_new(&problem);
     if (context)
-        tw_scope_run(context->arena, execute_runs, &e);
+        tw_scope_run(context->arena, c->check ? execute_check : execute_runs, &e);
     tw_context_free(context);
     alarm(0);
-    return !e.driver_failed;
+    return !e.is_spoilt;
 }

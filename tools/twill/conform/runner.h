@@ -9,6 +9,7 @@ typedef enum {
     TW_VERDICT_PASSED,
     TW_VERDICT_FAILED,
     TW_VERDICT_SKIPPED,
+    TW_VERDICT_MOOT, // the case does not exist at this level
     TW_VERDICT_COUNT
 } tw_verdict;
 
@@ -30,5 +31,5 @@ typedef struct {
 } tw_runner;
 
 // Fills in a result for each run, in order. A run that takes minutes ends the process with SIGALRM.
-// Returns false if the driver failed, which may have left the accelerator unusable.
+// Returns false if the driver or a check of an algorithm failed, which may have left the accelerator unusable.
 bool tw_case_execute(const tw_runner *runner, const tw_case *c, int level, tw_result *results);

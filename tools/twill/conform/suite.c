@@ -52,6 +52,11 @@ tw_entry tw_suite_entry(const tw_suite *suite, size_t index)
                       &suite->results[index]};
 }
 
+const char *tw_entry_label(tw_arena *arena, tw_entry entry, const char *name)
+{
+    return entry.c->check ? name : tw_arena_format(arena, "%s:%d", name, entry.run->line);
+}
+
 static void settle_pending(job j, tw_verdict verdict, const char *first_reason, const char *later_reason)
 {
     const char *reason = first_reason;
@@ -80,6 +85,11 @@ static bool run_job(void *context, size_t index)
     worker *w = context;
     job j = job_at(w->suite, index);
     const tw_column *column = &w->suite->columns->items[j.column];
+    // The algorithms are always compiled at the highest level.
+    if (j.c->check && j.level != TW_LEVEL_COUNT - 1) {
+        settle_pending(j, TW_VERDICT_MOOT, "", "");
+        return true;
+    }
     if (*column->absence && !column->compiles) {
         settle_pending(j, TW_VERDICT_SKIPPED, column->absence, column->absence);
         return true;

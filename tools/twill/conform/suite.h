@@ -30,6 +30,8 @@ void tw_suite_run(tw_scope *scope, tw_suite *suite);
 size_t tw_suite_entry_count(const tw_suite *suite);
 // They are ordered by column, level, case and run.
 tw_entry tw_suite_entry(const tw_suite *suite, size_t index);
+// `name`, with the line of the entry's run if it has one.
+const char *tw_entry_label(tw_arena *arena, tw_entry entry, const char *name);
 
 // Prints the devices, the matrix of topics, the reasons for skips and failures, and last the totals.
 // Returns the number of failures.

@@ -14,7 +14,7 @@ static void expect_scan(array *out, const array *in, const tw_op *op, bool is_ex
     }
 }
 
-static void check_scan(device *d, const tw_op *op, tw_element to, tw_element from, int64_t n, layout how,
+static void check_scan(tw_rig *d, const tw_op *op, tw_element to, tw_element from, int64_t n, layout how,
                        bool is_exclusive)
 {
     array in = new_operands(d, op, from, n, how), out = new_array(d, to, n, how);
@@ -24,25 +24,25 @@ static void check_scan(device *d, const tw_op *op, tw_element to, tw_element fro
     FINISH(in);
 }
 
-ALGORITHM_TEST(scan, sums_at_every_edge)
+static void scan_sums_at_every_edge(tw_rig *d)
 {
     int64_t n;
     EACH_SIZE(n, d, FLOAT_RUN, 32 * FLOAT_RUN, FLOAT_TILE, large_size(d, FLOAT_TILE * FLOAT_RUN, 2 * FLOAT_TILE))
         check_scan(d, TW_SUM, TW_ELEMENT(float), TW_ELEMENT(float), n, DENSE, false);
 }
 
-ALGORITHM_TEST(scan, operators_types_and_layouts)
+static void scan_operators_types_and_layouts(tw_rig *d)
 {
     static const tw_op *const ops[] = {TW_MIN, TW_SUM, TW_BIT_XOR, TW_MAX, TW_PRODUCT, TW_BIT_AND, TW_BIT_OR};
     for (size_t t = 0; t < scalar_count(d, 3); t++)
-        check_scan(d, ops[t % LENGTH(ops)], scalars[t], scalars[t], 9000, DENSE, t % 2 == 0);
+        check_scan(d, ops[t % TW_COUNT(ops)], scalars[t], scalars[t], 9000, DENSE, t % 2 == 0);
     if (!is_thorough(d))
         return;
     check_scan(d, TW_SUM, TW_ELEMENT(int64_t), TW_ELEMENT(int8_t), 3328 * 14 + 1, BACKWARD, true);
     check_scan(d, TW_SUM, TW_ELEMENT(float), TW_ELEMENT(float), 600, TRANSPOSED, false);
 }
 
-ALGORITHM_TEST(scan, in_place_and_overlapping)
+static void scan_in_place_and_overlapping(tw_rig *d)
 {
     array a = new_operands(d, TW_SUM, TW_ELEMENT(uint32_t), 2 * FLOAT_TILE + 5, DENSE);
     OK(tw_scan_exclusive(d->q, a.view, a.view, TW_SUM));
@@ -71,7 +71,7 @@ static void expect_spans(array *out, const array *keys, const array *in, bool is
     }
 }
 
-ALGORITHM_TEST(scan, a_users_operator_gets_only_neighbours_in_order)
+static void scan_a_users_operator_gets_only_neighbours_in_order(tw_rig *d)
 {
     tw_op *op = span_operator(d);
     int64_t n;
@@ -87,14 +87,14 @@ ALGORITHM_TEST(scan, a_users_operator_gets_only_neighbours_in_order)
     tw_release(op);
 }
 
-ALGORITHM_TEST(scan, a_users_scalar_operator_converts_and_keeps_its_identity)
+static void scan_a_users_scalar_operator_converts_and_keeps_its_identity(tw_rig *d)
 {
     tw_program *program = load_functions(d);
     tw_op *op = MADE(tw_op_new(program, "later", -5));
     array in = new_numbers(d, TW_ELEMENT(int8_t), 700, DENSE, -1, 2), out = NEW_ARRAY(d, int32_t, in.count);
     array total = NEW_ARRAY(d, int32_t, 1);
     AT(int8_t, in, 0) = 9;
-    send(&in);
+    upload(&in);
     OK(tw_scan_exclusive(d->q, out.view, in.view, op));
     OK(tw_reduce(d->q, total.view, in.view, op));
     AT(int32_t, total, 0) = -5;
@@ -112,50 +112,74 @@ ALGORITHM_TEST(scan, a_users_scalar_operator_converts_and_keeps_its_identity)
 
 // ---- Floating sums ----
 
-// A scan of fractions with their reduction after it, by the built-in sum or a user's.
-static array sum_fractions(device *d, int64_t n, bool is_users)
+// A scan of `n` fractions, their reduction, and that of their runs, by the built-in sum or a user's.
+static array sum_fractions(tw_rig *d, int64_t n, bool is_users)
 {
+    enum { KEYED = 12000 };
     tw_program *program = load_functions(d);
     tw_op *op = is_users ? MADE(tw_op_new(program, "add", 0)) : TW_SUM;
-    array in = NEW_ARRAY(d, float, n), out = NEW_ARRAY(d, float, n + 1);
-    uint64_t seed = 7;
+    d->random = 0;
+    array in = NEW_ARRAY(d, float, n), out = NEW_ARRAY(d, float, n + 1 + KEYED);
     for (int64_t i = 0; i < n; i++)
-        AT(float, in, i) = (float)random_below(&seed, 1 << 24) / (1 << 24);
-    send(&in);
+        AT(float, in, i) = (float)next_random(d, 1 << 24) / (1 << 24);
+    upload(&in);
     OK(tw_scan_inclusive(d->q, tw_view_slice(out.view, 0, 0, n), in.view, op));
     OK(tw_reduce(d->q, tw_view_index(out.view, 0, n), in.view, op));
-    fetch(&out);
+    if (is_thorough(d) && !is_users) {
+        array keys = new_runs(d, KEYED, 900), count = NEW_ARRAY(d, int64_t, 1);
+        OK(tw_reduce_by_key(d->q, keys.view, tw_view_slice(out.view, 0, n + 1, KEYED), count.view, keys.view,
+                            tw_view_slice(in.view, 0, 0, KEYED), op));
+        download(&keys);
+        download(&count);
+        FINISH(keys);
+        FINISH(count);
+    }
+    download(&out);
     double exact = 0, worst = 0;
     for (int64_t i = 0; i <= n; i++) {
         exact += i < n ? AT(float, in, i) : 0;
         worst = fmax(worst, fabs(AT(float, out, i) - exact) / exact);
     }
-    cr_assert_lt(worst, 6e-7); // a serial loop's is a hundred times that
+    REQUIRE(worst < 6e-7); // a serial loop's is a hundred times that
     FINISH(in);
     tw_release(op);
     tw_release(program);
     return out;
 }
 
-ALGORITHM_TEST(scan, floating_sums_have_the_same_bits_as_on_the_cpu)
+static void check_same_bits(tw_rig *d, int64_t n, bool is_users)
+{
+    tw_rig witness = new_rig(d->scope, (tw_subject){d->witness, .depth = d->depth});
+    array wanted = sum_fractions(&witness, n, is_users), got = sum_fractions(d, n, is_users);
+    memcpy(got.image, wanted.image, wanted.image_size);
+    FINISH(got);
+    FINISH(wanted);
+}
+
+static void scan_floating_sums_have_the_same_bits_everywhere(tw_rig *d)
 {
     // The large size reaches the top level of the tree.
     int64_t n = large_size(d, 2 * FLOAT_TILE * FLOAT_TILE + 77, FLOAT_TILE * (FLOAT_RUN + 1) + 77);
-    setenv("TWILL_THREADS", "3", true);
-    device cpu = {.accel = MADE(tw_accel_open("cpu"))};
-    cpu.q = tw_accel_stream(cpu.accel);
-    for (int is_users = 0; is_users <= is_thorough(d); is_users++) {
-        array wanted = sum_fractions(&cpu, n, is_users), got = sum_fractions(d, n, is_users);
-        memcpy(got.image, wanted.image, wanted.image_size);
-        FINISH(got);
-        FINISH(wanted);
-    }
-    tw_release(cpu.accel);
+    check_same_bits(d, n, false);
+    if (!is_thorough(d))
+        return;
+    check_same_bits(d, n, true);
+    check_same_bits(d, 2 * FLOAT_TILE - 1, false); // a CPU takes these tiles in one pass
 }
 
 // ---- By key ----
 
-ALGORITHM_TEST(by_key, scans)
+static void check_exclusive_sums(tw_rig *d, const array *keys)
+{
+    array in = new_operands(d, TW_SUM, TW_ELEMENT(int32_t), keys->count, DENSE), out = NEW_ARRAY(d, int32_t, in.count);
+    OK(tw_scan_exclusive_by_key(d->q, out.view, keys->view, in.view, TW_SUM));
+    for (int64_t i = 0; i < in.count; i++)
+        set(&out, i, i > 0 && get(keys, i) == get(keys, i - 1) ? get(&out, i - 1) + get(&in, i - 1) : 0);
+    FINISH(out);
+    FINISH(in);
+}
+
+static void by_key_scans(tw_rig *d)
 {
     int64_t n;
     EACH_SIZE(n, d, 13, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
@@ -164,11 +188,13 @@ ALGORITHM_TEST(by_key, scans)
         for (int64_t i = 1; i < n; i++)
             AT(float, a, i) += get(&keys, i) == get(&keys, i - 1) ? AT(float, a, i - 1) : 0;
         FINISH(a);
+        if (is_thorough(d))
+            check_exclusive_sums(d, &keys);
         FINISH(keys);
     }
 }
 
-ALGORITHM_TEST(by_key, scans_with_a_users_operator)
+static void by_key_scans_with_a_users_operator(tw_rig *d)
 {
     tw_op *op = span_operator(d);
     int64_t n;
@@ -184,13 +210,13 @@ ALGORITHM_TEST(by_key, scans_with_a_users_operator)
     tw_release(op);
 }
 
-// Without `in`, it measures the runs.
-static void check_runs(device *d, array keys, array *in)
+// `op` gives the greater of two. Without `in`, it measures the runs.
+static void check_runs(tw_rig *d, array keys, array *in, const tw_op *op)
 {
     int64_t n = keys.count, runs = 0;
     array out_keys = NEW_ARRAY(d, int32_t, n), out = NEW_ARRAY(d, int32_t, n), count = NEW_ARRAY(d, int64_t, 1);
     if (in)
-        OK(tw_reduce_by_key(d->q, out_keys.view, out.view, count.view, keys.view, in->view, TW_MAX));
+        OK(tw_reduce_by_key(d->q, out_keys.view, out.view, count.view, keys.view, in->view, op));
     else
         OK(tw_run_lengths(d->q, out_keys.view, out.view, count.view, keys.view));
     for (int64_t i = 0; i < n; i++) {
@@ -207,14 +233,31 @@ static void check_runs(device *d, array keys, array *in)
     FINISH(keys);
 }
 
-ALGORITHM_TEST(by_key, reductions_and_run_lengths)
+static void by_key_reductions_and_run_lengths(tw_rig *d)
 {
+    tw_program *program = load_functions(d);
+    tw_op *greater = MADE(tw_op_new(program, "greater", INT32_MIN));
     int64_t n;
-    EACH_SIZE(n, d, 13, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
+    EACH_SIZE(n, d, 13, 65, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
         array in = new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -1000000, 1000);
-        check_runs(d, new_runs(d, n, n % 2 ? 5 : n / 2 + 1), &in);
+        check_runs(d, new_runs(d, n, n % 2 ? 5 : n / 2 + 1), &in, n % 3 == 1 && is_thorough(d) ? greater : TW_MAX);
         FINISH(in);
         if (is_thorough(d))
-            check_runs(d, new_runs(d, n, n % 2 ? n / 2 + 1 : 1), NULL);
+            check_runs(d, new_runs(d, n, n % 2 ? n / 2 + 1 : 1), NULL, NULL);
     }
+    tw_release(greater);
+    tw_release(program);
 }
+
+const tw_check scan_checks[] = {
+    CHECK(scan_sums_at_every_edge),
+    CHECK(scan_operators_types_and_layouts),
+    CHECK(scan_in_place_and_overlapping),
+    CHECK(scan_a_users_operator_gets_only_neighbours_in_order),
+    CHECK(scan_a_users_scalar_operator_converts_and_keeps_its_identity),
+    CHECK(scan_floating_sums_have_the_same_bits_everywhere),
+    CHECK(by_key_scans),
+    CHECK(by_key_scans_with_a_users_operator),
+    CHECK(by_key_reductions_and_run_lengths),
+    {0},
+};

@@ -1,6 +1,6 @@
 #include "serial.h"
 
-static void check_reduce(device *d, const tw_op *op, tw_element to, tw_element from, int64_t n, layout how)
+static void check_reduce(tw_rig *d, const tw_op *op, tw_element to, tw_element from, int64_t n, layout how)
 {
     array in = new_operands(d, op, from, n, how), out = new_array(d, to, 1, DENSE);
     OK(tw_reduce(d->q, out.view, in.view, op));
@@ -12,19 +12,19 @@ static void check_reduce(device *d, const tw_op *op, tw_element to, tw_element f
     FINISH(in);
 }
 
-ALGORITHM_TEST(reduce, sums_at_every_edge)
+static void reduce_sums_at_every_edge(tw_rig *d)
 {
     int64_t n;
     EACH_SIZE(n, d, 128, 512, 4096, 16384, 20480, large_size(d, 1 << 22, 40960))
         check_reduce(d, TW_SUM, TW_ELEMENT(float), TW_ELEMENT(float), n, DENSE);
 }
 
-ALGORITHM_TEST(reduce, operators_types_and_layouts)
+static void reduce_operators_types_and_layouts(tw_rig *d)
 {
     static const tw_op *const ops[] = {TW_MIN, TW_MAX, TW_BIT_XOR, TW_BIT_AND, TW_PRODUCT, TW_BIT_OR, TW_SUM};
-    for (size_t t = 0; t < scalar_count(d, LENGTH(ops)); t++) {
-        check_reduce(d, ops[t % LENGTH(ops)], scalars[t], scalars[t], 0, DENSE);
-        check_reduce(d, ops[t % LENGTH(ops)], scalars[t], scalars[t], 9000, DENSE);
+    for (size_t t = 0; t < scalar_count(d, TW_COUNT(ops)); t++) {
+        check_reduce(d, ops[t % TW_COUNT(ops)], scalars[t], scalars[t], 0, DENSE);
+        check_reduce(d, ops[t % TW_COUNT(ops)], scalars[t], scalars[t], 9000, DENSE);
     }
     if (!is_thorough(d))
         return;
@@ -32,7 +32,7 @@ ALGORITHM_TEST(reduce, operators_types_and_layouts)
     check_reduce(d, TW_MAX, TW_ELEMENT(double), TW_ELEMENT(float), 600, TRANSPOSED);
 }
 
-ALGORITHM_TEST(reduce, a_users_operator_gets_only_neighbours_in_order)
+static void reduce_a_users_operator_gets_only_neighbours_in_order(tw_rig *d)
 {
     tw_op *op = span_operator(d);
     int64_t n;
@@ -48,7 +48,7 @@ ALGORITHM_TEST(reduce, a_users_operator_gets_only_neighbours_in_order)
     tw_release(op);
 }
 
-ALGORITHM_TEST(reduce, with_a_map)
+static void reduce_with_a_map(tw_rig *d)
 {
     tw_function *map = function_named(d, "in");
     array in = new_numbers(d, TW_ELEMENT(int16_t), 17001, DENSE, -30000, 30000), out = NEW_ARRAY(d, int64_t, 1);
@@ -61,7 +61,7 @@ ALGORITHM_TEST(reduce, with_a_map)
     FINISH(in);
 }
 
-static void check_extremes(device *d, tw_element element, int64_t n)
+static void check_extremes(tw_rig *d, tw_element element, int64_t n)
 {
     array in = new_keys(d, element, n, DENSE), least = NEW_ARRAY(d, int64_t, 1), greatest = NEW_ARRAY(d, int64_t, 1);
     OK(tw_argmin(d->q, least.view, in.view));
@@ -79,7 +79,7 @@ static void check_extremes(device *d, tw_element element, int64_t n)
     FINISH(in);
 }
 
-ALGORITHM_TEST(reduce, to_the_index_of_the_first_extreme)
+static void reduce_to_the_index_of_the_first_extreme(tw_rig *d)
 {
     int64_t n;
     for (size_t t = 0; t < scalar_count(d, 2); t++)
@@ -88,11 +88,11 @@ ALGORITHM_TEST(reduce, to_the_index_of_the_first_extreme)
 }
 
 // Each average length has a kernel of its own.
-static const int64_t average_lengths[] = {700, 3, 5000};
+static const int64_t average_lengths[] = {700, 9, 5000};
 
-ALGORITHM_TEST(reduce, segments)
+static void reduce_segments(tw_rig *d)
 {
-    for (size_t k = 0; k < (is_thorough(d) ? LENGTH(average_lengths) : 1); k++) {
+    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(average_lengths) : 1); k++) {
         int64_t segments = 21, n = segments * average_lengths[k];
         array in = new_operands(d, TW_SUM, TW_ELEMENT(int32_t), n, DENSE), offsets = new_offsets(d, segments, 1, n - 1);
         array out = NEW_ARRAY(d, int64_t, segments);
@@ -108,10 +108,10 @@ ALGORITHM_TEST(reduce, segments)
     }
 }
 
-ALGORITHM_TEST(reduce, segments_with_a_users_operator)
+static void reduce_segments_with_a_users_operator(tw_rig *d)
 {
     tw_op *op = span_operator(d);
-    for (size_t k = 0; k < (is_thorough(d) ? LENGTH(average_lengths) : 1); k++) {
+    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(average_lengths) : 1); k++) {
         int64_t segments = 11, n = segments * average_lengths[k];
         array in = new_spans(d, n, DENSE, UINT32_MAX), offsets = new_offsets(d, segments, 0, n);
         array out = NEW_ARRAY(d, span, segments);
@@ -127,3 +127,14 @@ ALGORITHM_TEST(reduce, segments_with_a_users_operator)
     }
     tw_release(op);
 }
+
+const tw_check reduction_checks[] = {
+    CHECK(reduce_sums_at_every_edge),
+    CHECK(reduce_operators_types_and_layouts),
+    CHECK(reduce_a_users_operator_gets_only_neighbours_in_order),
+    CHECK(reduce_with_a_map),
+    CHECK(reduce_to_the_index_of_the_first_extreme),
+    CHECK(reduce_segments),
+    CHECK(reduce_segments_with_a_users_operator),
+    {0},
+};

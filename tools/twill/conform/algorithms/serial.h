@@ -31,7 +31,7 @@ static inline long double serial_apply(const tw_op *op, long double a, long doub
 }
 
 // Numbers whose results are exact in any order.
-static inline array new_operands(device *d, const tw_op *op, tw_element element, int64_t count, layout how)
+static inline array new_operands(tw_rig *d, const tw_op *op, tw_element element, int64_t count, layout how)
 {
     int64_t low = element.kind == TW_ELEMENT_UINT ? 0 : -2;
     array a = new_numbers(d, element, count, how, op == TW_SUM ? low : 50 * low, op == TW_SUM ? 3 : 100);
@@ -45,6 +45,6 @@ static inline array new_operands(device *d, const tw_op *op, tw_element element,
         if ((op == TW_MIN || op == TW_MAX) && i == count - 2)
             set(&a, i, op == TW_MIN ? 60 * low : 120);
     }
-    send(&a);
+    upload(&a);
     return a;
 }

@@ -1,5 +1,7 @@
 // Functions for the algorithms, among names and macros that the algorithms' own kernels also use.
+#ifndef SPAN_H // the command has no files, and puts its text first
 #include "span.h"
+#endif
 
 #include <assert.h>
 #include <stdbool.h>
@@ -15,6 +17,17 @@ span job(span a, span b)
 {
     assert(a.first < a.end && a.end == b.first && b.first < b.end);
     return joined(a, b);
+}
+
+static crate stack(crate a, crate b)
+{
+    b.own = job(a.own, b.own);
+    return b;
+}
+
+static bool is_lighter(crate a, crate b)
+{
+    return a.cargo[29] < b.cargo[29];
 }
 
 static float add(float a, float b)
@@ -50,6 +63,11 @@ static bool by_hash(span a, span b)
 static int by_tens(int32_t a, int32_t b)
 {
     return a / 10 > b / 10;
+}
+
+static int32_t greater(int32_t a, int32_t b)
+{
+    return b > a ? b : a;
 }
 
 static bool is_less(float a, float b)

@@ -1,4 +1,4 @@
-// The driver of the radix sort; device/radix.h says how its passes work.
+// The driver of the radix sort in teams; device/radix.h says how its passes work.
 #include "sorters.h"
 
 enum {
@@ -9,8 +9,6 @@ enum {
     MEETINGS_SIZE = 1 << 10,
     EMULATED_MEETINGS_SIZE = 8 << 10,
     COUNTING_TEAMS_PER_UNIT = 6,
-    LEAST_SERIAL_TILE = 1 << 15,
-    SERIAL_TILES_PER_UNIT = 2,
     POST_STATES = 4,
 };
 
@@ -52,8 +50,7 @@ static void sort_in_steps(tw_call *call, const sort *s)
         tw_call_launch(call, s->program, "tw_count_digits", s->tiles,
                        TW_CALL_ARGS(pass, s->flip, s->tile, pass ? varying : unused, pass ? unused : varying, counts,
                                     s->sides[pass % 2].keys));
-        if (call->in_teams)
-            tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->tiles, counts));
+        tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->tiles, counts));
         move_keys(call, s, pass, varying, counts);
     }
 }
@@ -74,32 +71,26 @@ static void sort_chained(tw_call *call, const sort *s)
         move_keys(call, s, pass, varying, counts);
 }
 
-void tw_radix_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs)
+void tw_radix_sort_in_teams(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs)
 {
     int64_t count = pairs.keys.count;
     sort s = {.flip = flip, .sides[0] = pairs, .index = tw_index_element(POST_STATES * count)};
     s.digits = 8 * (int)pairs.keys.view.element.size / TW_DIGIT_BITS;
     s.passes = s.digits + s.digits % 2;
-    if (call->in_teams) {
-        int per_item = keys_per_item(call->device, pairs);
-        recipe->path = TW_DEVICE_FILE("radix_team.c");
-        tw_recipe_number(recipe, "TW_PER_ITEM", per_item);
-        tw_recipe_number(recipe, "TW_CHAINED", call->device->forward_progress);
-        s.tile = (int64_t)per_item * TW_TEAM_ITEMS;
-    } else {
-        recipe->path = TW_DEVICE_FILE("radix_serial.c");
-        s.tile = tw_pieces(count, (int64_t)call->device->compute_units * SERIAL_TILES_PER_UNIT);
-        s.tile = tw_clamp(s.tile, LEAST_SERIAL_TILE, UINT32_MAX);
-    }
+    int per_item = keys_per_item(call->device, pairs);
+    recipe->path = TW_DEVICE_FILE("radix_team.c");
+    tw_recipe_number(recipe, "TW_PER_ITEM", (unsigned)per_item);
+    tw_recipe_number(recipe, "TW_CHAINED", call->device->forward_progress);
+    s.tile = (int64_t)per_item * TW_TEAM_ITEMS;
     s.tiles = tw_pieces(count, s.tile);
     tw_recipe_type(recipe, "TW_INDEX", s.index);
     s.program = tw_call_program(call, recipe);
-    if (call->in_teams && s.tiles == 1) {
+    if (s.tiles == 1) {
         tw_call_launch(call, s.program, "tw_sort_tile", 1, TW_CALL_ARGS(flip, pairs.keys, pairs.values));
         return;
     }
     s.sides[1] = tw_spare_pairs(call, pairs);
-    if (call->in_teams && call->device->forward_progress)
+    if (call->device->forward_progress)
         sort_chained(call, &s);
     else
         sort_in_steps(call, &s);

@@ -37,11 +37,11 @@ static void finish_selection(array out, array count, array in, const array *flag
     FINISH(in);
 }
 
-ALGORITHM_TEST(select, by_a_predicate)
+static void select_by_a_predicate(tw_rig *d)
 {
     tw_function *odd = function_named(d, "is_odd");
     int64_t n;
-    EACH_SIZE(n, d, 29, TILE, large_size(d, TILE * 29, 2 * TILE)) {
+    EACH_SIZE(n, d, 29, 65, TILE, large_size(d, TILE * 29, 2 * TILE)) {
         array in = new_spans(d, n, DENSE, 1000), out = NEW_ARRAY(d, span, n), count = NEW_ARRAY(d, int32_t, 1);
         bool is_partition = n % 3 == 0;
         OK(is_partition ? tw_partition(d->q, out.view, count.view, in.view, odd)
@@ -51,10 +51,10 @@ ALGORITHM_TEST(select, by_a_predicate)
     tw_release(odd);
 }
 
-ALGORITHM_TEST(select, by_flags)
+static void select_by_flags(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 29, TILE, large_size(d, TILE * 29, 2 * TILE)) {
+    EACH_SIZE(n, d, 29, 65, TILE, large_size(d, TILE * 29, 2 * TILE)) {
         array in = new_keys(d, TW_ELEMENT(double), n, DENSE),
               flags = new_numbers(d, TW_ELEMENT(int8_t), n, DENSE, -1, 2);
         array out = NEW_ARRAY(d, double, n), count = NEW_ARRAY(d, uint64_t, 1);
@@ -66,14 +66,21 @@ ALGORITHM_TEST(select, by_flags)
     }
 }
 
-ALGORITHM_TEST(select, unique_in_place)
+static void select_unique_in_place(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 29, TILE, large_size(d, TILE * 29, 2 * TILE)) {
+    EACH_SIZE(n, d, 29, 65, TILE, large_size(d, TILE * 29, 2 * TILE)) {
         array in = new_runs(d, n, n % 2 ? 3 : 9000), out = NEW_ARRAY(d, int32_t, n), count = NEW_ARRAY(d, int64_t, 1);
         memcpy(out.image, in.image, in.image_size);
-        send(&out);
+        upload(&out);
         OK(tw_unique(d->q, out.view, count.view, out.view));
         finish_selection(out, count, in, NULL, begins_run, false);
     }
 }
+
+const tw_check selection_checks[] = {
+    CHECK(select_by_a_predicate),
+    CHECK(select_by_flags),
+    CHECK(select_unique_in_place),
+    {0},
+};

@@ -40,7 +40,7 @@ static int compare_places(const void *first, const void *second, void *data)
 // Where each key comes from once those from `first` up to `end` are sorted stably. The caller frees it.
 static int64_t *sorted_places(const array *keys, int64_t first, int64_t end, precedes *order)
 {
-    int64_t *places = MADE(calloc((size_t)(end - first) + 1, sizeof *places));
+    int64_t *places = new_memory(keys->d, (size_t)(end - first) * sizeof *places);
     for (int64_t i = first; i < end; i++)
         places[i - first] = i;
     qsort_r(places, (size_t)(end - first), sizeof *places, compare_places, &(comparison){keys, order});
@@ -50,7 +50,7 @@ static int64_t *sorted_places(const array *keys, int64_t first, int64_t end, pre
 static void permute(array *a, int64_t first, int64_t end, const int64_t *places)
 {
     size_t size = a->view.element.size;
-    char *moved = MADE(calloc((size_t)(end - first) + 1, size));
+    char *moved = new_memory(a->d, (size_t)(end - first) * size);
     for (int64_t i = first; i < end; i++)
         memcpy(moved + (size_t)(i - first) * size, at(a, places[i - first]), size);
     for (int64_t i = first; i < end; i++)
@@ -67,14 +67,14 @@ static void expect_sorted(array *keys, array *values, int64_t first, int64_t end
     free(places);
 }
 
-static void check_keys(device *d, array keys)
+static void check_keys(tw_rig *d, array keys)
 {
     OK(tw_sort(d->q, keys.view));
     expect_sorted(&keys, NULL, 0, keys.count, ascending);
     FINISH(keys);
 }
 
-static void check_pairs(device *d, array keys, array values, const tw_function *order, precedes *serial)
+static void check_pairs(tw_rig *d, array keys, array values, const tw_function *order, precedes *serial)
 {
     OK(order == TW_ASCENDING ? tw_sort_pairs(d->q, keys.view, values.view)
                              : tw_sort_by(d->q, keys.view, values.view, order));
@@ -83,27 +83,27 @@ static void check_pairs(device *d, array keys, array values, const tw_function *
     FINISH(values);
 }
 
-static array new_values(device *d, int64_t n)
+static array new_values(tw_rig *d, int64_t n)
 {
     return new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, 0, INT32_MAX);
 }
 
 // The edges are those of teams with 32 and 48 KiB of group memory, and of the CPU.
-ALGORITHM_TEST(sort, floats_at_every_edge)
+static void sort_floats_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 32, 3584, 6144, large_size(d, 6144 * 200, 32768))
+    EACH_SIZE(n, d, 4, 16, 32, 3584, 6144, 8192, large_size(d, 6144 * 200, 32768))
         check_keys(d, new_keys(d, TW_ELEMENT(float), n, DENSE));
 }
 
-ALGORITHM_TEST(sort, pairs_at_every_edge)
+static void sort_pairs_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 1792, 4608, large_size(d, 4608 * 200, 16384))
+    EACH_SIZE(n, d, 4, 16, 1792, 4608, large_size(d, 4608 * 200, 16384))
         check_pairs(d, new_keys(d, TW_ELEMENT(int32_t), n, DENSE), new_values(d, n), TW_ASCENDING, ascending);
 }
 
-ALGORITHM_TEST(sort, types_directions_and_layouts)
+static void sort_types_directions_and_layouts(tw_rig *d)
 {
     for (size_t t = 0; t < scalar_count(d, 3); t++) {
         int64_t n = t % 3 == 1 ? 1000 : 7000;
@@ -116,23 +116,52 @@ ALGORITHM_TEST(sort, types_directions_and_layouts)
                 ascending);
 }
 
-ALGORITHM_TEST(sort, skips_the_digits_that_all_keys_share)
+static void sort_skips_the_digits_that_all_keys_share(tw_rig *d)
 {
     static const uint32_t masks[] = {0xff00ffff, 0, 0xff, 0xffff, 0xff00, 0x80000000, 0x00100100};
-    for (size_t m = 0; m < (is_thorough(d) ? LENGTH(masks) : 1); m++) {
-        array keys = new_keys(d, TW_ELEMENT(int32_t), 5000, DENSE);
+    for (size_t m = 0; m < (is_thorough(d) ? TW_COUNT(masks) : 1); m++) {
+        array keys = new_keys(d, TW_ELEMENT(int32_t), real_size(d, 5000 + 4000 * (int64_t)m, 5000), DENSE);
         for (int64_t i = 0; i < keys.count; i++)
             AT(uint32_t, keys, i) = (AT(uint32_t, keys, i) & masks[m]) ^ 0x12345678;
-        send(&keys);
+        upload(&keys);
         check_pairs(d, keys, new_values(d, keys.count), TW_ASCENDING, ascending);
     }
 }
 
-ALGORITHM_TEST(sort, by_a_users_order)
+// Most keys share their high digits with many others, and a few lie far off.
+static array new_skewed_keys(tw_rig *d, tw_element element, int64_t n)
+{
+    array keys = new_keys(d, element, n, DENSE);
+    for (int64_t i = 0; i < n; i++) {
+        uint64_t bits = next_random(d, UINT64_MAX) >> (64 - 8 * element.size + next_random(d, 8 * element.size));
+        memcpy(at(&keys, i), &bits, element.size);
+    }
+    upload(&keys);
+    return keys;
+}
+
+static void sort_skewed_and_ordered_keys(tw_rig *d)
+{
+    int64_t n = real_size(d, 150000, 2000);
+    check_pairs(d, new_skewed_keys(d, TW_ELEMENT(int32_t), n), new_values(d, n), TW_ASCENDING, ascending);
+    if (!is_thorough(d) || d->interprets)
+        return;
+    check_pairs(d, new_skewed_keys(d, TW_ELEMENT(int64_t), n), new_values(d, n), TW_DESCENDING, descending);
+    // In order, but for a step down at one of the CPU's tile edges.
+    for (int64_t step = 8191; step <= 8193; step++) {
+        array keys = NEW_ARRAY(d, int32_t, 20000);
+        for (int64_t i = 0; i < keys.count; i++)
+            set(&keys, i, (long double)(i < step ? i : i - 2));
+        upload(&keys);
+        check_pairs(d, keys, new_values(d, keys.count), TW_ASCENDING, ascending);
+    }
+}
+
+static void sort_by_a_users_order(tw_rig *d)
 {
     tw_function *tens = function_named(d, "by_tens"), *hash = function_named(d, "by_hash");
     int64_t n;
-    EACH_SIZE(n, d, 15, 3840, 4096, large_size(d, 3840 * 128, 8192))
+    EACH_SIZE(n, d, 4, 15, 1024, 3840, large_size(d, 3840 * 128, 8192))
         check_pairs(d, new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -9000, 9000), new_values(d, n), tens, by_tens);
     if (is_thorough(d)) {
         array keys = new_spans(d, 9001, BACKWARD, 500);
@@ -144,33 +173,65 @@ ALGORITHM_TEST(sort, by_a_users_order)
     tw_release(hash);
 }
 
-ALGORITHM_TEST(sort, indices_and_the_first_few)
+static void sort_indices(tw_rig *d)
 {
-    enum { N = 5000, K = 37 };
-    array keys = new_keys(d, TW_ELEMENT(int32_t), N, DENSE), indices = NEW_ARRAY(d, int32_t, N);
-    array top = NEW_ARRAY(d, int32_t, K), top_indices = NEW_ARRAY(d, int32_t, K);
+    array keys = new_keys(d, TW_ELEMENT(int32_t), 5000, DENSE), indices = NEW_ARRAY(d, int32_t, keys.count);
     OK(tw_argsort(d->q, indices.view, keys.view, TW_DESCENDING));
-    OK(tw_top_k(d->q, top.view, top_indices.view, keys.view, TW_DESCENDING));
-    int64_t *places = sorted_places(&keys, 0, N, descending);
-    for (int64_t i = 0; i < N; i++)
+    int64_t *places = sorted_places(&keys, 0, keys.count, descending);
+    for (int64_t i = 0; i < keys.count; i++)
         AT(int32_t, indices, i) = (int32_t)places[i];
-    for (int64_t i = 0; i < K; i++) {
-        AT(int32_t, top_indices, i) = (int32_t)places[i];
-        AT(int32_t, top, i) = AT(int32_t, keys, places[i]);
+    free(places);
+    FINISH(indices);
+    FINISH(keys);
+}
+
+static void check_top(tw_rig *d, array keys, int64_t k, bool has_indices, const tw_function *order, precedes *serial)
+{
+    array top = new_array(d, keys.view.element, k, DENSE), indices = NEW_ARRAY(d, int32_t, k);
+    OK(tw_top_k(d->q, top.view, has_indices ? indices.view : TW_NONE, keys.view, order));
+    int64_t *places = sorted_places(&keys, 0, keys.count, serial);
+    for (int64_t i = 0; i < k; i++) {
+        memcpy(at(&top, i), at(&keys, places[i]), keys.view.element.size);
+        if (has_indices)
+            AT(int32_t, indices, i) = (int32_t)places[i];
     }
     free(places);
     FINISH(indices);
-    FINISH(top_indices);
     FINISH(top);
     FINISH(keys);
 }
 
-ALGORITHM_TEST(sort, segments)
+static void sort_the_first_few(tw_rig *d)
 {
-    int64_t n = large_size(d, 1 << 20, 6000);
-    for (int64_t segments = 1; segments <= n; segments *= is_thorough(d) ? 70 : n + 1) {
-        array keys = new_keys(d, TW_ELEMENT(int32_t), n, DENSE), values = new_values(d, n);
-        array offsets = new_offsets(d, segments, 40, n - 40);
+    check_top(d, new_keys(d, TW_ELEMENT(int32_t), 5003, DENSE), 37, true, TW_DESCENDING, descending);
+    if (!is_thorough(d))
+        return;
+    int64_t n;
+    EACH_SIZE(n, d, 1024, real_size(d, 32768, 2048)) {
+        array keys = new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, 0, n / 8 + 1);
+        if (n % 2) // the first lies after the last whole block
+            set(&keys, n - 1, -1);
+        upload(&keys);
+        check_top(d, keys, n < 2 ? n : 1 + n % 3 * (n / 100), true, TW_ASCENDING, ascending);
+    }
+    check_top(d, new_keys(d, TW_ELEMENT(float), 5003, DENSE), 400, false, TW_ASCENDING, ascending);
+    tw_function *tens = function_named(d, "by_tens");
+    check_top(d, new_numbers(d, TW_ELEMENT(int32_t), 3001, DENSE, 0, 900), 50, true, tens, by_tens);
+    tw_release(tens);
+}
+
+static void sort_segments(tw_rig *d)
+{
+    int64_t n = large_size(d, 1 << 20, real_size(d, 40000, 6000));
+    for (int64_t segments = 3; segments <= n; segments *= is_thorough(d) ? 40 : n + 1) {
+        array keys =
+            segments == 3 ? new_skewed_keys(d, TW_ELEMENT(int32_t), n) : new_keys(d, TW_ELEMENT(int32_t), n, DENSE);
+        array values = new_values(d, n), offsets = new_offsets(d, segments, 40, n - 40);
+        if (segments == 3) { // two long ones meet within a tile
+            AT(int32_t, offsets, 1) = 90;
+            AT(int32_t, offsets, 2) = (int32_t)n / 2;
+            upload(&offsets);
+        }
         OK(tw_sort_segments(d->q, keys.view, values.view, offsets.view, TW_ASCENDING));
         for (int64_t s = 0; s < segments; s++)
             expect_sorted(&keys, &values, AT(int32_t, offsets, s), AT(int32_t, offsets, s + 1), ascending);
@@ -180,16 +241,16 @@ ALGORITHM_TEST(sort, segments)
     }
 }
 
-ALGORITHM_TEST(merge, is_stable_at_every_edge)
+static void merge_is_stable_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 15, 3840, 4096, large_size(d, 3840 * 128, 7680)) {
+    EACH_SIZE(n, d, 15, 1024, 3840, large_size(d, 3840 * 128, 7680)) {
         int64_t cut = n % 3 == 0 ? n : n / 3;
         array keys = new_keys(d, TW_ELEMENT(float), n, DENSE), values = new_values(d, n);
         array out = NEW_ARRAY(d, float, n), out_values = NEW_ARRAY(d, int32_t, n);
         expect_sorted(&keys, NULL, 0, cut, descending);
         expect_sorted(&keys, NULL, cut, n, descending);
-        send(&keys);
+        upload(&keys);
         OK(tw_merge_pairs(d->q, out.view, out_values.view, tw_view_slice(keys.view, 0, 0, cut),
                           tw_view_slice(values.view, 0, 0, cut), tw_view_slice(keys.view, 0, cut, n - cut),
                           tw_view_slice(values.view, 0, cut, n - cut), TW_DESCENDING));
@@ -203,20 +264,20 @@ ALGORITHM_TEST(merge, is_stable_at_every_edge)
     }
 }
 
-ALGORITHM_TEST(merge, in_place_by_a_users_order)
+static void merge_in_place_by_a_users_order(tw_rig *d)
 {
     tw_function *hash = function_named(d, "by_hash");
     array keys = new_spans(d, 5000, DENSE, 100);
     expect_sorted(&keys, NULL, 0, 3000, by_hash);
     expect_sorted(&keys, NULL, 3000, 5000, by_hash);
-    send(&keys);
+    upload(&keys);
     OK(tw_merge(d->q, keys.view, tw_view_slice(keys.view, 0, 0, 3000), tw_view_slice(keys.view, 0, 3000, 2000), hash));
     expect_sorted(&keys, NULL, 0, 5000, by_hash);
     FINISH(keys);
     tw_release(hash);
 }
 
-ALGORITHM_TEST(search, lower_and_upper_bounds)
+static void search_lower_and_upper_bounds(tw_rig *d)
 {
     enum { QUERIES = 200 };
     int64_t n;
@@ -224,7 +285,7 @@ ALGORITHM_TEST(search, lower_and_upper_bounds)
         array all = new_keys(d, TW_ELEMENT(float), n + QUERIES, DENSE);
         array lower = NEW_ARRAY(d, int32_t, QUERIES), upper = NEW_ARRAY(d, int32_t, QUERIES);
         expect_sorted(&all, NULL, QUERIES, all.count, ascending);
-        send(&all);
+        upload(&all);
         tw_view queries = tw_view_slice(all.view, 0, 0, QUERIES), sorted = tw_view_slice(all.view, 0, QUERIES, n);
         OK(tw_lower_bound(d->q, lower.view, sorted, queries, TW_ASCENDING));
         OK(tw_upper_bound(d->q, upper.view, sorted, queries, TW_ASCENDING));
@@ -240,3 +301,19 @@ ALGORITHM_TEST(search, lower_and_upper_bounds)
         FINISH(all);
     }
 }
+
+const tw_check sort_checks[] = {
+    CHECK(sort_floats_at_every_edge),
+    CHECK(sort_pairs_at_every_edge),
+    CHECK(sort_types_directions_and_layouts),
+    CHECK(sort_skips_the_digits_that_all_keys_share),
+    CHECK(sort_skewed_and_ordered_keys),
+    CHECK(sort_by_a_users_order),
+    CHECK(sort_indices),
+    CHECK(sort_the_first_few),
+    CHECK(sort_segments),
+    CHECK(merge_is_stable_at_every_edge),
+    CHECK(merge_in_place_by_a_users_order),
+    CHECK(search_lower_and_upper_bounds),
+    {0},
+};

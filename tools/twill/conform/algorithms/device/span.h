@@ -1,5 +1,6 @@
 // A stretch of positions and a hash of what they hold, which the host and the kernels share.
-#pragma once
+#ifndef SPAN_H
+#define SPAN_H
 
 #include <stdint.h>
 
@@ -7,6 +8,12 @@ typedef struct {
     int32_t first, end;
     uint32_t hash;
 } span;
+
+// Too large for a team to stage in group memory.
+typedef struct {
+    span own;
+    int32_t cargo[30];
+} crate;
 
 // It is associative and does not commute: the hash is a polynomial in 3, whose powers wrap after 2^30 steps.
 static inline span joined(span a, span b)
@@ -16,3 +23,5 @@ static inline span joined(span a, span b)
         power *= steps % 2 ? base : 1;
     return (span){a.first, b.end, a.hash * power + b.hash};
 }
+
+#endif
