@@ -131,13 +131,3 @@ tw_status tw_accel_info_sized(const tw_accel *accel, tw_device_info *info, size_
 {
     return tw_usable(accel, "tw_accel_info", "accelerator") ? tw_hand_over_info(&accel->info, info, size) : tw_failed();
 }
-
-const tw_backend *tw_accel_backend(const tw_accel *accel)
-{
-    return accel->backend;
-}
-
-const tw_device_traits *tw_accel_traits(const tw_accel *accel)
-{
-    return &accel->traits;
-}

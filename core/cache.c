@@ -87,15 +87,10 @@ static void name_entry(tw_hash key, char name[NAME_SIZE])
 
 // ---- Loading ----
 
-static bool read_all(int file, void *data, size_t size)
+static bool read_all(int file, size_t offset, void *data, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = read(file, (char *)data + done, size - done);
-        if (count == 0 || (count < 0 && errno != EINTR))
-            return false;
-        done += count > 0 ? (size_t)count : 0;
-    }
-    return true;
+    size_t got = size;
+    return tw_file_read_at(file, offset, data, &got) == 0 && got == size;
 }
 
 static bool read_entry(int file, tw_hash key, tw_blob *entry)
@@ -106,7 +101,8 @@ static bool read_entry(int file, tw_hash key, tw_blob *entry)
         return false;
     entry->size = (size_t)about.st_size - sizeof stored;
     entry->data = malloc(entry->size);
-    if (entry->data && read_all(file, &stored, sizeof stored) && read_all(file, entry->data, entry->size) &&
+    if (entry->data && read_all(file, 0, &stored, sizeof stored) &&
+        read_all(file, sizeof stored, entry->data, entry->size) &&
         tw_same_hash(stored, tw_hash_bytes(key, entry->data, entry->size)))
         return true;
     free(entry->data);

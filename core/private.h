@@ -14,8 +14,6 @@ const tw_backend *tw_backend_named(const char *name);
 
 // Opens a device of any backend, listed or not, without trying it.
 tw_accel *tw_accel_open_on(const tw_backend *backend, int index);
-const tw_backend *tw_accel_backend(const tw_accel *accel);
-const tw_device_traits *tw_accel_traits(const tw_accel *accel);
 
 // ---- Programs ----
 
@@ -32,9 +30,6 @@ tw_unit *tw_unit_after(const tw_unit *before, tw_unit_input input, const char *c
 tw_program *tw_program_from_unit(tw_accel *accel, tw_unit *unit);
 const tw_unit *tw_program_unit(const tw_program *program);
 const tw_signature *tw_kernel_signature(const tw_kernel *kernel);
-
-// The kernel of that name, or a failure that lists those there are.
-const tw_signature *tw_unit_kernel_named(const tw_unit *unit, const char *name);
 
 // Checks a scalar or struct as a launch does, and stores it in an argument block.
 tw_status tw_pack_value(const tw_signature *kernel, size_t index, const tw_arg *arg, void *block);

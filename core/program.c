@@ -104,29 +104,24 @@ tw_program *tw_program_compile(tw_accel *accel, const char *name, const char *so
     return new_program(accel, tw_unit_from_options(input, options), false);
 }
 
-const tw_signature *tw_unit_kernel_named(const tw_unit *unit, const char *name)
+static void refuse_kernel_name(const tw_program *program, const char *name)
 {
-    size_t count = tw_unit_kernel_count(unit);
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(tw_unit_kernel(unit, i)->name, name) == 0)
-            return tw_unit_kernel(unit, i);
     char known[1024] = "";
-    for (size_t i = 0, used = 0; i < count && used < sizeof known; i++)
-        used +=
-            (size_t)snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "", tw_unit_kernel(unit, i)->name);
+    for (size_t i = 0, used = 0; i < program->kernel_count && used < sizeof known; i++)
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s'%s'", i ? ", " : "",
+                                 program->kernels[i].signature->name);
     tw_fail(TW_ERR_ARGUMENT, "there is no kernel '%s'; the program has %s", name,
-            count ? known : "no TW_KERNEL function");
-    return NULL;
+            *known ? known : "no TW_KERNEL function");
 }
 
 tw_kernel *tw_program_kernel(tw_program *program, const char *name)
 {
     if (!tw_usable(program, __func__, "program") || !is_given(name, __func__, "name"))
         return NULL;
-    const tw_signature *signature = tw_unit_kernel_named(program->unit, name);
     for (size_t i = 0; i < program->kernel_count; i++)
-        if (program->kernels[i].signature == signature)
+        if (strcmp(program->kernels[i].signature->name, name) == 0)
             return &program->kernels[i];
+    refuse_kernel_name(program, name);
     return NULL;
 }
 

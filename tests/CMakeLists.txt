@@ -28,6 +28,8 @@ twill_add_suite(unit)
 twill_add_suite(api)
 target_compile_definitions(api_tests PRIVATE "KERNEL_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/api/kernels\""
                                              "BUILD_FOLDER=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+target_compile_definitions(api_tests PRIVATE "SHARED_LIBRARY=\"$<TARGET_FILE:twill>\"")
+add_dependencies(api_tests twill)
 # See api/allocations.h.
 target_link_options(api_tests PRIVATE "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=free")
 # The public macros must draw no warning from a strict build.

@@ -39,14 +39,10 @@ int tw_cpu_read_file(int file, tw_blob *contents)
     char *data = malloc(size + 1);
     if (!data)
         return ENOMEM;
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(file, data + done, size - done, (off_t)done);
-        if (got == 0 || (got < 0 && errno != EINTR)) {
-            int error = got ? errno : EIO;
-            free(data);
-            return error;
-        }
-        done += got < 0 ? 0 : (size_t)got;
+    int error = tw_file_read_at(file, 0, data, &size);
+    if (error) {
+        free(data);
+        return error;
     }
     data[size] = 0;
     *contents = (tw_blob){data, size};

@@ -1,4 +1,4 @@
-// Whole writes that raise no signal.
+// Whole reads, and whole writes that raise no signal.
 #include "support/file.h"
 
 #include <errno.h>
@@ -15,6 +15,19 @@ int tw_file_write(int file, size_t offset, const void *data, size_t size)
         if (written < 0 && errno != EINTR)
             return errno;
         done += written < 0 ? 0 : (size_t)written;
+    }
+    return 0;
+}
+
+int tw_file_read_at(int file, size_t offset, void *data, size_t *size)
+{
+    for (size_t done = 0; done < *size;) {
+        ssize_t got = pread(file, (char *)data + done, *size - done, (off_t)(offset + done));
+        if (got < 0 && errno != EINTR)
+            return errno;
+        if (got == 0)
+            *size = done;
+        done += got < 0 ? 0 : (size_t)got;
     }
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include "mock.h"
+#include "unit/seeded.h"
 
 #include <fcntl.h>
 #include <ftw.h>
@@ -164,10 +165,7 @@ int logged(const char *words)
 
 uint64_t random_below(uint64_t *state, uint64_t limit)
 {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return (bits ^ bits >> 31) % limit;
+    return seeded_bits(state) % limit;
 }
 
 int start_child(bool (*child)(void *), void *data)

@@ -1,6 +1,7 @@
 // Anything can be released at any time.
 #include "fixture.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -121,4 +122,28 @@ HOST_TEST(lifetimes, objects_outlast_their_accelerators_handle)
     HOLDS(q, tw_view_step(values, 0, -1), 7, 6, 5);
     tw_release(q);
     tw_release(values);
+}
+
+#define LOADED(library, function) ((__typeof__(function) *)MADE(dlsym(library, #function)))
+
+// The fill is large enough to start the accelerator's threads, whose code must stay.
+Test(lifetimes, objects_outlast_a_dlclose_of_the_library)
+{
+    const int64_t count = 1 << 22;
+    void *library = MADE(dlopen(SHARED_LIBRARY, RTLD_NOW | RTLD_LOCAL));
+    tw_accel *accel = MADE(LOADED(library, tw_accel_open)("cpu"));
+    tw_stream *q = LOADED(library, tw_accel_stream)(accel);
+    tw_buffer *values = MADE(LOADED(library, tw_buffer_new_shaped)(accel, TW_ELEMENT(int32_t), 1, &count));
+    tw_view all = LOADED(library, tw_view_of)(values);
+    cr_assert_eq(LOADED(library, tw_fill_arg)(q, all, TW_ARG(7)), TW_OK);
+    cr_assert_eq(dlclose(library), 0);
+
+    library = MADE(dlopen(SHARED_LIBRARY, RTLD_NOW | RTLD_LOCAL));
+    int32_t last = 0;
+    tw_view end = LOADED(library, tw_view_index)(all, 0, count - 1);
+    cr_assert_eq(LOADED(library, tw_read_bytes)(q, &last, end, sizeof last), TW_OK);
+    cr_assert_eq(last, 7);
+    LOADED(library, tw_release)(accel);
+    LOADED(library, tw_release)(values);
+    cr_assert_eq(dlclose(library), 0);
 }

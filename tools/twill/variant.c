@@ -38,8 +38,9 @@ tw_variant tw_variant_new(tw_scope *scope, const tw_unit *unit, const tw_signatu
     return (tw_variant){plan, TW_NEW_ARRAY(scope->arena, uint64_t, tw_plan_describe(plan)->fact_words)};
 }
 
-tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel,
-                              const tw_request *request)
+// The variant that a typical launch runs, given the specialised values.
+static tw_variant typical_variant(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel,
+                                  const tw_request *request)
 {
     const tw_arguments *arguments = tw_arguments_read(scope->arena, kernel, request);
     tw_arguments_require(scope->arena, arguments, true);
@@ -88,7 +89,7 @@ static void visit_every_kernel(tw_scope *scope, const tw_request *request, const
             fprintf(stderr, "twill: left out '%s', whose specialised parameters need NAME=VALUE\n", kernel->name);
             continue;
         }
-        visit(scope, request, tw_variant_typical(scope, unit, kernel, &own), ++visited);
+        visit(scope, request, typical_variant(scope, unit, kernel, &own), ++visited);
     }
 }
 
@@ -112,8 +113,7 @@ void tw_variants_visit(tw_scope *scope, const tw_request *request, tw_variant_vi
     if (!request->kernel && tw_unit_kernel_count(unit) > 1)
         visit_every_kernel(scope, request, unit, visit);
     else
-        visit(scope, request, tw_variant_typical(scope, unit, tw_kernel_choose(scope->arena, unit, request), request),
-              0);
+        visit(scope, request, typical_variant(scope, unit, tw_kernel_choose(scope->arena, unit, request), request), 0);
 }
 
 tw_target tw_target_of(tw_scope *scope, const tw_backend *backend, const char *name)

@@ -13,9 +13,6 @@ const tw_unit *tw_unit_for_request(tw_scope *scope, const tw_request *request);
 const tw_unit *tw_scope_own_unit(tw_scope *scope, tw_unit *unit);
 // The variant that assumes nothing, given the specialised values in `block`.
 tw_variant tw_variant_new(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel, const void *block);
-// The variant that a typical launch runs, given the specialised values.
-tw_variant tw_variant_typical(tw_scope *scope, const tw_unit *unit, const tw_signature *kernel,
-                              const tw_request *request);
 // The variant that exactly this launch runs.
 tw_variant tw_variant_of_trial(const tw_trial *trial, const tw_program *program);
 

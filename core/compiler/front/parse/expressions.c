@@ -114,7 +114,7 @@ static c_expr *parse_binary(parser *p, int above)
 }
 
 // conditional: binary [? expression : conditional]
-c_expr *tw_parse_conditional(parser *p)
+static c_expr *parse_conditional(parser *p)
 {
     c_expr *e = parse_binary(p, 0);
     if (!take(p, "?"))
@@ -123,7 +123,7 @@ c_expr *tw_parse_conditional(parser *p)
     tw_parse_descend(p);
     c_expr *first = tw_parse_expression(p);
     tw_parse_expect(p, ":");
-    e = tw_expr_choice(p, e, first, tw_parse_conditional(p), where);
+    e = tw_expr_choice(p, e, first, parse_conditional(p), where);
     tw_parse_ascend(p);
     return e;
 }
@@ -131,7 +131,7 @@ c_expr *tw_parse_conditional(parser *p)
 // assignment: conditional [assignment-operator assignment]
 c_expr *tw_parse_assignment(parser *p)
 {
-    c_expr *e = tw_parse_conditional(p);
+    c_expr *e = parse_conditional(p);
     // The comparisons have been taken, so any other punctuator that ends in '=' assigns.
     if (p->token->kind != TOKEN_PUNCT || p->token->text[p->token->length - 1] != '=')
         return e;
@@ -157,7 +157,7 @@ c_expr *tw_parse_expression(parser *p)
 c_expr *tw_parse_constant(parser *p, const char *what)
 {
     tw_location where = p->token->where;
-    c_expr *e = tw_expr_value(p, tw_parse_conditional(p));
+    c_expr *e = tw_expr_value(p, parse_conditional(p));
     if (!is_integer(e->type) || !e->is_constant)
         REFUSE(p, where, "%s must be an integer constant", what);
     return e;

@@ -203,7 +203,6 @@ void tw_parse_count_table(parser *p, const c_variable *variable);
 
 c_expr *tw_parse_expression(parser *p);
 c_expr *tw_parse_assignment(parser *p);
-c_expr *tw_parse_conditional(parser *p);
 // An integer constant expression; `what` names it in an error.
 c_expr *tw_parse_constant(parser *p, const char *what);
 // Likewise, as a number; an unsigned one stops at INT64_MAX.

@@ -2,6 +2,7 @@
 #include "compiler/front/preprocess/preprocessor.h"
 
 #include "support/embedded.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,13 +37,8 @@ static int read_bytes(const char *path, char *text, size_t *size)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (descriptor < 0)
         return errno;
-    size_t done = 0;
-    ssize_t count = 1;
-    while (done < *size && (count = TEMP_FAILURE_RETRY(read(descriptor, text + done, *size - done))) > 0)
-        done += (size_t)count;
-    int error = count < 0 ? errno : 0;
+    int error = tw_file_read_at(descriptor, 0, text, size);
     close(descriptor);
-    *size = done;
     return error;
 }
 
