@@ -97,7 +97,9 @@ static uint64_t value_at(const tester *t, const ir_inst *inst, size_t row);
 static uint64_t loaded(const tester *t, const ir_inst *load, size_t row)
 {
     ir_access access = load->access;
-    size_t index = load->op == IR_VLOAD ? row : value_at(t, load->args[1], row);
+    size_t index = load->op == IR_GATHER ? value_at(t, load->args[1], row) : row;
+    if (load->op == IR_LOOKUP)
+        index = row - row % t->rig.setting.lanes + value_at(t, load->args[2], row);
     if (load->args[1]->type == IR_I32)
         index = (size_t)(int32_t)index;
     size_t byte = index * access.scale + (size_t)access.offset;
@@ -120,6 +122,7 @@ static uint64_t value_at(const tester *t, const ir_inst *inst, size_t row)
     case IR_INSERT: return value_at(t, x[value_at(t, x[1], row) == lane ? 2 : 0], row);
     case IR_PERMUTE: return value_at(t, x[inst->pattern[lane] / lanes], first + inst->pattern[lane] % lanes);
     case IR_VLOAD:
+    case IR_LOOKUP:
     case IR_GATHER: return loaded(t, inst, row);
     case IR_MASK_BITS:
         for (size_t l = 0; l < lanes; l++)
@@ -294,6 +297,13 @@ static void add_accesses(tester *t, ir_inst *mask)
         ir_inst *index = indices[cell % 2 ^ (cell >= IR_CELL_F32)];
         add_store(t, IR_SCATTER, cell, index, SHIFT, mask);
         add_load(t, IR_GATHER, access, index, mask);
+        int64_t reach = ir_lookup_span(t->rig.setting.lanes, access.scale) / access.scale;
+        if (reach && !mask) {
+            ir_inst *args[] = {t->rig.object, t->rig.row,
+                               tw_ir_binary_int(&t->rig.b, IR_AND, input(t, IR_I32, 0), reach - 1)};
+            expect(t, cpu_rig_emit(&t->rig, (ir_inst){.op = IR_LOOKUP, .type = tw_ir_cell_type(cell), .access = access},
+                                   3, args));
+        }
         access.scale *= 3;
         if (cell >= IR_CELL_I32 && mask)
             add_load(t, IR_GATHER, access, index, mask);

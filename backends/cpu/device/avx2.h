@@ -12,6 +12,18 @@ TW_DEFINE_BLEND(tw_vselect_f32, vf32, vbool, "vblendvps")
 TW_DEFINE_BLEND(tw_vselect_i64, hu64, hbool, "vblendvpd")
 TW_DEFINE_BLEND(tw_vselect_f64, hf64, hbool, "vblendvpd")
 
+// gcc would build an integer constant anew in a scalar register at each use, and make a product with one into a long
+// chain of shifts. So it sees only a load.
+#define TW_CONSTANT(type, lane, instruction, x) \
+    ({ \
+        static const lane tw_constant = x; \
+        type tw_all; \
+        __asm__(instruction " %1, %0" : "=v"(tw_all) : "m"(tw_constant)); \
+        tw_all; \
+    })
+#define tw_vconstant_i32(x) TW_CONSTANT(vu32, u32, "vpbroadcastd", x)
+#define tw_vconstant_i64(x) TW_CONSTANT(hu64, u64, "vpbroadcastq", x)
+
 // ---- Moving lanes ----
 
 #ifdef __AVX512VL__
@@ -150,6 +162,43 @@ TW_FUNCTION vu32 tw_vload_spaced(const void *p, u32 step)
     }
     return bytes;
 }
+
+#define TW_THREE_OF_FOUR(unused, lane) (((lane) + (lane) / 3) % TW_WIDTH)
+#define TW_TRIPLE_BYTES(unused, lane) ((lane) % 4 == 0 ? 0x04020100 : (lane) % 4 == 1 ? 0x09080605 : 0x0e0d0c0a)
+TW_FUNCTION void tw_vstore_triples(void *p, vu32 a)
+{
+    a = tw_pshufb(a, (vu32){TW_EACH(TW_TRIPLE_BYTES, 0)});
+    a = TW_SHUFFLE(vi32, a, a, TW_EACH(TW_THREE_OF_FOUR, 0));
+    vu32 rest = tw_vupper(a);
+    __builtin_memcpy(p, &a, sizeof a / 2);
+    __builtin_memcpy((u8 *)p + sizeof a / 2, &rest, sizeof a / 4);
+}
+
+// The lanes of the second operand that the first names, modulo the width, which is 8 or 16.
+TW_DEFINE_BINARY(tw_vpick, vu32, "permd")
+
+// Reading past the cell at `p` cannot fault within its page.
+#define TW_DEFINE_LOOKUP(name, cell, vectors, picked) \
+    TW_COLD vu32 name##_by_lane(const void *p, vu32 at) \
+    { \
+        for (int l = 0; l < TW_WIDTH; l++) \
+            at[l] = ((const cell *)p)[at[l]]; \
+        return at; \
+    } \
+    TW_FUNCTION vu32 name(const void *p, vu32 at) \
+    { \
+        if (TW_RARELY((u64)p % 4096 > 4096 - (vectors) * sizeof at)) \
+            return name##_by_lane(p, at); \
+        return picked; \
+    }
+#define TW_NARROW_PICK(bits) (tw_vpick(at / (32 / (bits)), tw_vload_i32(p)) >> (at * (bits)&31))
+TW_DEFINE_LOOKUP(tw_vlookup_u8, any_u8, 1, TW_NARROW_PICK(8) & 0xff)
+TW_DEFINE_LOOKUP(tw_vlookup_i8, any_i8, 1, (vu32)((vi32)(TW_NARROW_PICK(8) << 24) >> 24))
+TW_DEFINE_LOOKUP(tw_vlookup_u16, any_u16, 1, TW_NARROW_PICK(16) & 0xffff)
+TW_DEFINE_LOOKUP(tw_vlookup_i16, any_i16, 1, (vu32)((vi32)(TW_NARROW_PICK(16) << 16) >> 16))
+TW_DEFINE_LOOKUP(tw_vlookup_i32, any_u32, 2,
+                 tw_vselect_i32(tw_vlt_i32(tw_vsplat_i32(TW_WIDTH - 1), at),
+                                tw_vpick(at, tw_vload_i32((const vu32 *)p + 1)), tw_vpick(at, tw_vload_i32(p))))
 
 // Each 16 bytes gather their cells at the place that they will have in memory, and are zero elsewhere.
 TW_FUNCTION void tw_vstore_u8(void *p, vu32 a)

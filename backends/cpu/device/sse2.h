@@ -44,6 +44,7 @@
 TW_DEFINE_BINARY(tw_vumul32, hu64, "pmuludq")
 TW_DEFINE_BINARY(tw_vmin_i16, vu16, "pminsw")
 TW_DEFINE_BINARY(tw_vmax_i16, vu16, "pmaxsw")
+TW_DEFINE_BINARY(tw_vfma_i16, vu16, "pmaddwd")
 TW_DEFINE_BINARY(tw_vumulhi_i16, vu16, "pmulhuw")
 // gcc would make a multiplication by a constant into a longer chain of shifts.
 TW_DEFINE_BINARY(tw_vmul_i16, vu16, "pmullw")

@@ -73,6 +73,9 @@ TW_DEFINE_LANES(tw_lanes_vf64, vf64, f64)
 #define tw_vsplat_f32(x) ((vf32){TW_EACH(TW_SAME, x)})
 #define tw_vsplat_i64(x) ((hu64){TW_EACH_HALF(TW_SAME, x)})
 #define tw_vsplat_f64(x) ((hf64){TW_EACH_HALF(TW_SAME, x)})
+// A splat of a constant.
+#define tw_vconstant_i32 tw_vsplat_i32
+#define tw_vconstant_i64 tw_vsplat_i64
 #define tw_viota ((vu32){TW_EACH(TW_PLUS_LANE, 0)})
 
 // ---- Moving lanes ----
@@ -202,6 +205,13 @@ TW_FUNCTION vu32 tw_vload_spaced(const void *p, u32 step)
     for (u32 i = 0; i < sizeof bytes; i++)
         bytes[i] = ((const u8 *)p)[i * step];
     return (vu32)bytes;
+}
+
+// The low three bytes of each lane, one after another.
+TW_FUNCTION void tw_vstore_triples(void *p, vu32 a)
+{
+    for (int l = 0; l < TW_WIDTH; l++)
+        __builtin_memcpy((u8 *)p + 3 * l, &(u32){a[l]}, l < TW_WIDTH - 1 ? 4 : 3);
 }
 
 #define TW_DEFINE_NARROW_STORE(name, cell) \

@@ -171,6 +171,13 @@ TW_FUNCTION hu64 tw_vbswap_i64(hu64 a)
 #define tw_vult_i16(a, b) (a < b)
 #define tw_vule_i16(a, b) (a <= b)
 
+// Both products of a lane's signed halves, summed in the whole lane.
+TW_FUNCTION vu16 tw_vfma_i16(vu16 a, vu16 b)
+{
+    vi32 low = ((vi32)((vu32)a << 16) >> 16) * ((vi32)((vu32)b << 16) >> 16);
+    return (vu16)((vu32)low + (vu32)(((vi32)a >> 16) * ((vi32)b >> 16)));
+}
+
 #define TW_CHOOSE_HALVES(mask, a, b) (b ^ ((vu16)mask & (a ^ b)))
 #define tw_vmin_i16(a, b) TW_CHOOSE_HALVES(tw_vlt_i16(a, b), a, b)
 #define tw_vmax_i16(a, b) TW_CHOOSE_HALVES(tw_vlt_i16(b, a), a, b)

@@ -110,7 +110,8 @@ void tw_print_objects(tw_printer *p)
 {
     find_uses(p);
     if (p->target->model == TW_TARGET_LOOPS) {
-        p->code->scratch_size = lay_out(p, TW_SPACE_PRIVATE, lay_out(p, TW_SPACE_SHARED, 0, true), true);
+        size_t end = lay_out(p, TW_SPACE_PRIVATE, lay_out(p, TW_SPACE_SHARED, IR_SCRATCH_MARGIN, true), true);
+        p->code->scratch_size = end > IR_SCRATCH_MARGIN ? end + IR_SCRATCH_MARGIN : 0;
     } else {
         place_shared(p);
         place_tables(p);

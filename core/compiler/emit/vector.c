@@ -106,6 +106,13 @@ static const char *short_product(const ir_inst *inst)
     return is_extended(inst->args[0], IR_SEXT) && is_extended(inst->args[1], IR_SEXT) ? "tw_vmul32" : NULL;
 }
 
+// Whether it is a product that the C compiler does well to make into a shift or two.
+static bool has_few_bits(const ir_inst *inst)
+{
+    const ir_inst *factor = inst->op == IR_MUL && ir_is_integer(inst->type) ? constant(inst->args[1]) : NULL;
+    return factor && (__builtin_popcountll(factor->imm) <= 2 || (factor->imm & (factor->imm + 1)) == 0);
+}
+
 // Whether `bound` is the right answer of a floating MIN or MAX whenever the other operand equals it or is a NaN.
 static bool wins_ties(const ir_inst *inst, const ir_inst *bound)
 {
@@ -157,6 +164,8 @@ static const char *arithmetic(tw_printer *p, const ir_inst *inst, tw_part part)
     const char *x[3] = {"", "", ""};
     for (size_t i = 0; i < inst->arg_count; i++)
         x[i] = tw_print_part(p, inst->args[i], part);
+    if (has_few_bits(inst))
+        return tw_arena_format(p->arena, "%s * %s", x[0], tw_print_value(p, constant(inst->args[1])));
     if (short_product(inst))
         return tw_arena_format(p->arena, "%s(%s, %s)", short_product(inst), x[0], x[1]);
     if (infix(inst->op, from))
@@ -221,7 +230,8 @@ static void print_arithmetic(tw_printer *p, const ir_inst *inst)
 
 static const char *splat(tw_printer *p, const ir_inst *inst, tw_part part)
 {
-    return tw_arena_format(p->arena, "tw_vsplat_%s(%s)", tw_ir_type_name(inst->type),
+    bool is_literal = ir_is_integer(inst->type) && constant(inst) && !is_zero(inst) && !ir_is_const(inst->args[0], -1);
+    return tw_arena_format(p->arena, "tw_v%s_%s(%s)", is_literal ? "constant" : "splat", tw_ir_type_name(inst->type),
                            tw_print_part(p, inst->args[0], part));
 }
 
@@ -313,6 +323,7 @@ void tw_print_vector(tw_printer *p, const ir_inst *inst)
     case IR_PERMUTE: print_parts(p, inst, permutation); break;
     case IR_VLOAD:
     case IR_VSTORE:
+    case IR_LOOKUP:
     case IR_GATHER:
     case IR_SCATTER: tw_print_vector_access(p, inst); break;
     default: print_arithmetic(p, inst);

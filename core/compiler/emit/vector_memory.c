@@ -62,6 +62,8 @@ static const char *consecutive(tw_printer *p, const ir_inst *access, tw_part par
     const char *cells = tw_print_pointer(p, access, "u8", NULL);
     if (part == TW_PART_HIGH)
         cells = tw_arena_format(p->arena, "%s + %u", cells, p->function->kernel.lanes * 4);
+    if (access->access.byte_step && access->op == IR_VSTORE)
+        return tw_arena_format(p->arena, "tw_vstore_triples(%s, %s)", cells, stored_bits(p, access, part));
     if (access->access.byte_step)
         return tw_arena_format(p->arena, "tw_vload_spaced(%s, %u)", cells, access->access.byte_step);
     if (access->op == IR_VSTORE && access->access.streaming && !mask && tw_ir_cell_size(access->access.cell) >= 4 &&
@@ -76,6 +78,13 @@ static const char *consecutive(tw_printer *p, const ir_inst *access, tw_part par
         tw_text_format(&call, ", %s", tw_print_part(p, mask, part));
     tw_text_put(&call, ")");
     return call.data;
+}
+
+static const char *lookup(tw_printer *p, const ir_inst *access, tw_part part)
+{
+    return tw_arena_format(p->arena, "tw_vlookup_%s(%s, %s * %uu)", cell_name(access),
+                           tw_print_pointer(p, access, "u8", NULL), tw_print_part(p, access->args[2], part),
+                           access->access.scale / tw_ir_cell_size(access->access.cell));
 }
 
 // ---- Scattered cells, by the processor's own instructions ----
@@ -126,9 +135,35 @@ static const char *scattered(tw_printer *p, const ir_inst *access, tw_part part)
 
 // ---- Scattered cells, a lane at a time ----
 
+enum { LOOK_BACK = 32 };
+
+static bool spills(tw_printer *p, const ir_inst *access)
+{
+    if (tw_print_is_unreachable(p, access))
+        return false;
+    return access->access.in_blocks ? access->args[1]->op != IR_PACK
+                                    : !tw_prelude_has(p->prelude, native_name(p, access));
+}
+
+// The first of the nearby accesses that take their indices from one copy in memory.
+static const ir_inst *spiller_of(tw_printer *p, const ir_inst *access)
+{
+    const ir_inst *inst = access->prev;
+    for (int steps = 0; inst && steps < LOOK_BACK; inst = inst->prev, steps++) {
+        if ((inst->op == IR_GATHER || inst->op == IR_SCATTER) && inst->args[1] == access->args[1] && spills(p, inst))
+            return spiller_of(p, inst);
+    }
+    return access;
+}
+
+static const char *index_of_lane(tw_printer *p, const ir_inst *access, const char *lane)
+{
+    return tw_arena_format(p->arena, "tw_index%u.at[%s]", spiller_of(p, access)->id, lane);
+}
+
 static const char *cell_of_lane(tw_printer *p, const ir_inst *access, const char *lane)
 {
-    const char *index = tw_arena_format(p->arena, "tw_index.at[%s]", lane);
+    const char *index = index_of_lane(p, access, lane);
     return tw_arena_format(p->arena, "*%s", tw_print_pointer(p, access, tw_print_cell(access->access.cell), index));
 }
 
@@ -137,11 +172,12 @@ static const char *active_lanes(tw_printer *p, const ir_inst *access)
     return tw_arena_format(p->arena, "tw_vbits(%s)", tw_print_value(p, mask_of(access)));
 }
 
-static void open_lanes(tw_printer *p, const ir_inst *access)
+static void spill_indices(tw_printer *p, const ir_inst *access)
 {
-    tw_print_line(p, "{");
-    tw_print_lanes(p, "tw_index", access->args[1]);
-    tw_print_line(p, "TW_SPILL(tw_index);");
+    if (spiller_of(p, access) == access) {
+        tw_print_lanes(p, tw_arena_format(p->arena, "tw_index%u", access->id), access->args[1]);
+        tw_print_line(p, "TW_SPILL(tw_index%u);", access->id);
+    }
 }
 
 // With every lane on, the cells go straight into a register.
@@ -151,7 +187,7 @@ static void print_gather_by_lane(tw_printer *p, const ir_inst *gather)
     for (uint32_t l = 0; l < p->function->kernel.lanes; l++)
         cells[l] = cell_of_lane(p, gather, tw_arena_format(p->arena, "%u", l));
     tw_print_declare(p, gather);
-    open_lanes(p, gather);
+    spill_indices(p, gather);
     if (mask_of(gather)) {
         tw_print_line(p, "if (%s != TW_ALL_LANES) {", active_lanes(p, gather));
         tw_print_line(p, "tw_lanes_%s tw_cells = {0};", tw_print_type(gather->type, true));
@@ -161,12 +197,12 @@ static void print_gather_by_lane(tw_printer *p, const ir_inst *gather)
         tw_print_line(p, "} else");
     }
     tw_print_line(p, "%s = %s;", result, tw_print_pack(p, gather->type, cells));
-    tw_print_line(p, "}");
 }
 
 static void print_scatter_by_lane(tw_printer *p, const ir_inst *scatter)
 {
-    open_lanes(p, scatter);
+    spill_indices(p, scatter);
+    tw_print_line(p, "{");
     tw_print_lanes(p, "tw_cells", scatter->args[2]);
     tw_print_line(p, "TW_SPILL(tw_cells);");
     if (mask_of(scatter))
@@ -180,19 +216,20 @@ static void print_scatter_by_lane(tw_printer *p, const ir_inst *scatter)
 static void print_blocks(tw_printer *p, const ir_inst *access)
 {
     bool loads = access->op == IR_GATHER;
+    const ir_inst *indices = access->args[1];
     tw_text places = {.arena = p->arena};
-    for (uint32_t lane = (uint32_t)access->imm; lane < TW_MAX_LANES; lane += 4) {
-        const char *index = tw_arena_format(p->arena, "tw_index.at[%u]", lane % p->function->kernel.lanes);
+    for (uint32_t block = 0; block < TW_MAX_LANES / 4; block++) {
+        uint32_t lane = (4 * block + (uint32_t)access->imm) % p->function->kernel.lanes;
+        const char *index = indices->op == IR_PACK ? tw_print_value(p, indices->args[lane])
+                                                   : index_of_lane(p, access, tw_arena_format(p->arena, "%u", lane));
         tw_text_format(&places, "%s%s", places.length ? ", " : "", tw_print_pointer(p, access, "u8", index));
     }
+    if (indices->op != IR_PACK)
+        spill_indices(p, access);
     if (loads)
-        tw_print_declare(p, access);
-    open_lanes(p, access);
-    if (loads)
-        tw_print_line(p, "%s = (vf32)tw_vload_blocks(%s);", tw_print_value(p, access), places.data);
+        tw_print_define(p, access, "(vf32)tw_vload_blocks(%s)", places.data);
     else
         tw_print_line(p, "tw_vstore_blocks(%s, (vu32)%s);", places.data, tw_print_value(p, access->args[2]));
-    tw_print_line(p, "}");
 }
 
 void tw_print_vector_access(tw_printer *p, const ir_inst *access)
@@ -202,6 +239,8 @@ void tw_print_vector_access(tw_printer *p, const ir_inst *access)
             tw_print_define(p, access, "(%s){0}", tw_print_type(access->type, true));
     } else if (access->op == IR_VLOAD || access->op == IR_VSTORE) {
         print_calls(p, access, consecutive, has_wide_cells(access));
+    } else if (access->op == IR_LOOKUP) {
+        print_calls(p, access, lookup, false);
     } else if (access->access.in_blocks) {
         print_blocks(p, access);
     } else if (tw_prelude_has(p->prelude, native_name(p, access))) {

@@ -82,6 +82,7 @@ typedef struct {
     int32_t offset;
     uint16_t align; // of a VLOAD or VSTORE: what lane 0 is known to have, if more than its cell's size
     // Of a VLOAD of words with no mask, on a CPU: if not 0, the loaded bytes lie this many apart, from 2 to 4.
+    // Of such a VSTORE, 3: it leaves out the high byte of each word, and closes the gaps.
     uint8_t byte_step;
     // Of a GATHER or SCATTER of floats with no mask, on a CPU: each four lanes are the 16 bytes at the index in the
     // `imm`th of them.
@@ -126,6 +127,9 @@ typedef struct {
 } ir_variable;
 
 enum { IR_NULL_OBJECT, IR_ARGS_OBJECT };
+
+// On a CPU, this many bytes before and after a group or private object are the thread's own too.
+enum { IR_SCRATCH_MARGIN = 64 };
 
 // What passes hand on from one function to the next.
 typedef struct {
@@ -201,6 +205,12 @@ static inline bool ir_is_wide(ir_type type)
 static inline bool ir_may_alias(const tw_object *a, const tw_object *b)
 {
     return a == b || (a->space == TW_SPACE_GLOBAL && b->space == TW_SPACE_GLOBAL && !a->unaliased && !b->unaliased);
+}
+
+// For cells of a size: two vectors of words, one vector of narrow cells, or 0 where there is no LOOKUP.
+static inline int64_t ir_lookup_span(uint32_t lanes, uint32_t size)
+{
+    return lanes < 8 || size > 4 ? 0 : (int64_t)lanes * (size == 4 ? 8 : 4);
 }
 
 // The value of an integer constant, sign-extended.

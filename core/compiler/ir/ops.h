@@ -167,7 +167,7 @@ enum {
     /* A THREADS target has only VLOAD, VSTORE, EXTRACT and PACK, of four IR_I32, aligned and without a mask. */ \
     X(SPLAT, splat, 1, IR_PURE) \
     /* Of IR_I32 vectors: the operation `imm` on each 16-bit half of their lanes. A shift takes a constant scalar */ \
-    /* below 16, and a comparison gives all ones or all zeros. */ \
+    /* below 16, and a comparison gives all ones or all zeros. FMA sums the two signed products of a lane. */ \
     X(HALVES, halves, 2, IR_PURE) \
     /* A scalar for each lane. Not for masks. */ \
     X(PACK, pack, IR_ANY_COUNT, IR_PURE) \
@@ -184,7 +184,10 @@ enum {
     X(VLOAD, vload, IR_ANY_COUNT, IR_READS) \
     X(VSTORE, vstore, IR_ANY_COUNT, IR_WRITES | IR_EFFECT) \
     X(GATHER, gather, IR_ANY_COUNT, IR_READS) \
-    X(SCATTER, scatter, IR_ANY_COUNT, IR_WRITES | IR_EFFECT)
+    X(SCATTER, scatter, IR_ANY_COUNT, IR_WRITES | IR_EFFECT) \
+    /* (IR_OBJ, index, IR_I32 vector): a GATHER from the sums of the two, whose cells all lie within ir_lookup_span */ \
+    /* bytes from the start of that at the index. That one can be read too, and the scale is whole cells. */ \
+    X(LOOKUP, lookup, 3, IR_READS)
 
 // X(NAME, name in math.h, operands), each for IR_F32 and IR_F64. The rest of math.h is written in C on top of these and
 // the exact operations. The second operand of LDEXP is IR_I32.

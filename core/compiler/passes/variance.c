@@ -191,8 +191,14 @@ static tw_variance integer_variance(const tw_variances *v, const ir_inst *inst, 
         if (bitwise && bitwise_variance(v, inst, a, &result))
             return result;
         // A remainder mostly keeps the stride, and a quotient is mostly the same.
-        bool keeps = inst->op == IR_AND || inst->op == IR_REM || inst->op == IR_UREM;
-        bool guessable = by_same && a.kind != TW_STRIDE_NONE && (flat || (inst->op != IR_OR && inst->op != IR_XOR));
+        // So does flipping a bit, as sorting networks and transforms do, where there are vectors to gain by it.
+        bool flips = (inst->op == IR_OR || inst->op == IR_XOR) && last->op != IR_CONST && v->is_mapped &&
+                     v->function->kernel.lanes > 1;
+        bool keeps = inst->op == IR_AND || inst->op == IR_REM || inst->op == IR_UREM || flips;
+        if (flips && !by_same && !(a.axes & TW_AXIS_X))
+            a = b, by_same = true;
+        bool guessable =
+            by_same && a.kind != TW_STRIDE_NONE && (flat || flips || (inst->op != IR_OR && inst->op != IR_XOR));
         return (tw_variance){.axes = axes,
                              .kind = guessable ? TW_STRIDE_LIKELY : TW_STRIDE_NONE,
                              .zeros = inst->op != IR_AND  ? 0
@@ -307,11 +313,12 @@ static void part_ways(tw_variances *v, const ir_inst *construct, uint8_t axes)
 
 static void note_break(tw_variances *v, const ir_inst *inst)
 {
-    uint8_t axes = 0;
-    for (const ir_inst *around = inst->region->owner; around != inst->target; around = around->region->owner) {
-        // A gang is left only by all of its items, before they can part; see GANG_IS_REGULAR.
+    // An item that breaks out of its gang takes all the others along.
+    for (const ir_inst *around = inst->region->owner; around != inst->target; around = around->region->owner)
         if (around->op == IR_GANG)
             return;
+    uint8_t axes = 0;
+    for (const ir_inst *around = inst->region->owner; around != inst->target; around = around->region->owner) {
         axes |= v->insts[around->id].variance.axes;
         v->insts[around->id].leaks |= (axes & TW_AXES_IN_GANG) != 0;
     }

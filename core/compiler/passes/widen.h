@@ -3,7 +3,7 @@
 // The body of an IR_GANG runs for `lanes * parts_x` by `parts_y` items, where `lanes` is ir_kernel.lanes, and GANG_ID
 // tells them apart. A part is one vector of items, or one item if `lanes` is 1. All that lies outside a GANG is the
 // same for all of them. Inside:
-//   - a BREAK whose target is the GANG ends one item, but a RETURN ends the thread, with all of its items;
+//   - a BREAK whose target is the GANG ends one item, but a RETURN, or a BREAK to further out, ends all of them;
 //   - no variable is set that is read outside, and private objects are the thread's, not an item's;
 //   - of the items that reach a REPORT together, only the lowest need make it;
 //   - a BARRIER or FENCE runs once for the whole gang;

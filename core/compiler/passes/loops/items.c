@@ -90,13 +90,19 @@ static void emit_record(loops_items *items, ir_op op, const ir_inst *old, unsign
     tw_ir_op(&items->r.b, op, IR_VOID, old->imm, count, args);
 }
 
-// Only a kernel with a group still has checks. Its fault ends the thread's work, which keeps the masks full.
+// In a kernel with a group, a fault ends the thread's work, which keeps the masks full.
 static void check(loops_items *items, const ir_inst *old)
 {
     ir_builder *b = &items->r.b;
-    tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, tw_ir_mapped(&items->r, old->args[0])));
+    ir_inst *holds = tw_ir_mapped(&items->r, old->args[0]);
+    if (ir_is_const(holds, true))
+        return;
+    tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, holds));
     emit_record(items, IR_REPORT, old, 1);
-    tw_ir_return(b);
+    if (b->function->kernel.signature->has_group)
+        tw_ir_return(b);
+    else
+        tw_ir_break(b, items->gang);
     tw_ir_close(b);
 }
 

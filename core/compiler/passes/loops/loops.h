@@ -5,6 +5,23 @@
 #include "compiler/passes/variance.h"
 #include "compiler/passes/widen.h"
 
+// ---- profile.c ----
+
+// What a kernel looks like under one layout. Costs count machine instructions, roughly, with loops weighted.
+typedef struct {
+    uint64_t part_cost, item_cost; // in vectors, and an item at a time
+    bool has_loop, has_divergent_loop, has_warps;
+    bool crosses;          // its items reach for cells that lie far apart
+    bool walks;            // along rows of words or more; see tw_loops_walks
+    bool packs;            // it stores narrow cells side by side
+    uint32_t carried;      // registers that a part carries around its most deeply nested loop
+    uint32_t carried_at;   // that loop's depth
+    uint32_t side_by_side; // the parts that fill the time in which that loop waits for its own last round
+    bool rows_share;       // loops load vectors that all rows share
+} loops_profile;
+
+loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension);
+
 // ---- shape.c ----
 
 // How the items of a unit fall into gangs.
@@ -66,6 +83,11 @@ void tw_loops_close_range(ir_builder *b, loops_range range);
 bool tw_loops_walks(const tw_variances *variances, const ir_inst *access);
 // Needs a thread's code in normal form, before it is widened. Leaves no normal form.
 tw_pass tw_loops_join_walks;
+
+// ---- neighbours.c ----
+
+// Needs an item's code, with its checks.
+tw_pass tw_loops_join_neighbours;
 
 // ---- tally.c ----
 

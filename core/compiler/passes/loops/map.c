@@ -26,6 +26,8 @@ static uint32_t weigh(const ir_function *function)
 static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits limits)
 {
     loops_plan plan;
+    if (limits.parts > 0)
+        TW_RUN(p, tw_loops_join_neighbours);
     if (p->function->kernel.signature->has_group) {
         uint32_t count = tw_lower_groups(p, (tw_group_lowering){.native_warps = limits.parts > 0});
         tw_tidy(p);
@@ -33,7 +35,6 @@ static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits l
         tw_pipeline_take(p, tw_loops_cut(p, &plan, count), "tw_loops_cut");
     } else {
         plan = tw_loops_choose(p, hints, limits);
-        TW_RUN(p, tw_pass_lower_checks);
         tw_pipeline_take(p, tw_loops_tile(p, &plan), "tw_loops_tile");
     }
     if (hints.large)

@@ -1,5 +1,56 @@
 // A kernel without a group: covers each unit with whole gangs, and the grid's ragged edges with masked vectors.
+//
+// A whole gang in which a check fails gives up if it can, and its items run again as an edge does. So checks cost it no
+// masks and no reports.
 #include "compiler/passes/loops/loops.h"
+
+typedef struct {
+    loops_items items;
+    const ir_inst *commitment; // see find_commitment
+    ir_inst *attempt;          // the construct that a whole gang leaves to give up, for as long as it may
+} tiler;
+
+static bool is_read(const ir_function *function, const tw_object *object)
+{
+    IR_WALK(inst, &function->body)
+        if (ir_is(inst, IR_READS) && ir_may_alias(object, &function->objects.items[inst->args[0]->imm]))
+            return true;
+    return false;
+}
+
+// The first instruction that an item must not carry out twice, or the outermost loop around that; or NULL. A store to
+// what the kernel never reads does no harm, since the item stores the same again.
+static const ir_inst *find_commitment(tw_arena *arena, const ir_function *function)
+{
+    bool *is_harmless = TW_NEW_ARRAY(arena, bool, function->objects.count);
+    IR_WALK(inst, &function->body) {
+        if (!ir_is(inst, IR_WRITES) && inst->op != IR_PRINT)
+            continue;
+        if (inst->op == IR_STORE) {
+            const tw_object *object = &function->objects.items[inst->args[0]->imm];
+            bool *harmless = &is_harmless[inst->args[0]->imm];
+            *harmless = *harmless || object->space == TW_SPACE_PRIVATE || !is_read(function, object);
+            if (*harmless)
+                continue;
+        }
+        const ir_inst *first = inst;
+        for (const ir_inst *around = inst; around; around = around->region->owner)
+            first = around->op == IR_LOOP ? around : first;
+        return first;
+    }
+    return NULL;
+}
+
+static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
+{
+    tiler *t = (tiler *)r;
+    if (old == t->commitment)
+        t->attempt = NULL;
+    if (old->op != IR_CHECK || !t->attempt)
+        return tw_loops_visit(r, old);
+    tw_ir_break_if(&r->b, tw_ir_unary(&r->b, IR_NOT, tw_ir_mapped(r, old->args[0])), t->attempt);
+    return NULL;
+}
 
 // A place in the grid, along the gang's axes.
 typedef struct {
@@ -60,8 +111,9 @@ static ir_inst *fits(ir_builder *b, ir_inst *first, uint32_t length, int dimensi
     return tw_ir_binary(b, IR_LE, tw_ir_binary_int(b, IR_ADD, first, length), tw_ir_grid_size(b, dimension));
 }
 
-static void run_place(loops_items *items, place first)
+static void run_place(tiler *t, place first)
 {
+    loops_items *items = &t->items;
     ir_builder *b = &items->r.b;
     const loops_plan *plan = items->plan;
     if (plan->lanes == 1) {
@@ -80,7 +132,9 @@ static void run_place(loops_items *items, place first)
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, whole), attempt);
     open_gang(items, plan->shape, first);
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, tw_ir_op(b, IR_GANG_IS_REGULAR, IR_BOOL, 0, 0, NULL)), attempt);
+    t->attempt = attempt;
     run_and_close(items);
+    t->attempt = NULL;
     tw_ir_break(b, done);
     tw_ir_close(b);
     run_edge(items, first);
@@ -89,25 +143,26 @@ static void run_place(loops_items *items, place first)
 
 ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
 {
-    loops_items items = {0};
-    tw_loops_begin(&items, p, plan, 1, tw_loops_visit);
-    ir_builder *b = &items.r.b;
+    tiler t = {0};
+    tw_loops_begin(&t.items, p, plan, 1, visit);
+    t.commitment = find_commitment(t.items.r.arena, p->function);
+    ir_builder *b = &t.items.r.b;
     ir_kernel *kernel = &b->function->kernel;
     int along = plan->layout.x_dimension, across = plan->layout.y_dimension;
     kernel->tile[along] = plan->layout.width * plan->gangs_x;
     kernel->tile[across] = plan->layout.height * plan->gangs_y;
     kernel->tile[2] = 1;
     kernel->unit_cost = plan->gang_cost * plan->gangs_x * plan->gangs_y;
-    items.gang_number = tw_ir_int(b, IR_I32, 0);
+    t.items.gang_number = tw_ir_int(b, IR_I32, 0);
 
     loops_range units = tw_loops_open_range(b, tw_ir_leaf(b, IR_UNIT_ID, 0), tw_ir_leaf(b, IR_UNIT_END, 0), 1);
     ir_inst *corner[] = {tw_ir_binary_int(b, IR_MUL, units.value, kernel->tile[0]),
                          tw_ir_binary_int(b, IR_MUL, tw_ir_leaf(b, IR_UNIT_ID, 1), kernel->tile[1])};
     loops_range y = open_stretch(b, corner[across], kernel->tile[across], plan->layout.height, across);
     loops_range x = open_stretch(b, corner[along], kernel->tile[along], plan->layout.width, along);
-    run_place(&items, (place){x.value, y.value});
+    run_place(&t, (place){x.value, y.value});
     tw_loops_close_range(b, x);
     tw_loops_close_range(b, y);
     tw_loops_close_range(b, units);
-    return tw_ir_rewrite_end(&items.r);
+    return tw_ir_rewrite_end(&t.items.r);
 }

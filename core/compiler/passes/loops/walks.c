@@ -94,7 +94,7 @@ static bool find_runs(walker *w, const ir_inst *loop, const ir_inst *exit)
 {
     bool any = false;
     for (const ir_inst *inst = exit; inst; inst = inst->next) {
-        if (tw_loops_walks(w->variances, inst) && inst->access.scale == sizeof(uint32_t) &&
+        if (tw_loops_walks(w->variances, inst) && inst->access.scale <= sizeof(uint32_t) &&
             stands_alone(w, inst, loop)) {
             w->runs[inst->id] = TW_NEW(w->r.arena, run);
             any = true;

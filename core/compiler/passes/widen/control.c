@@ -103,11 +103,11 @@ static ir_inst *holds_for_all(gang *g, const ir_inst *condition, bool truth)
     return surely ? surely : tw_ir_unary(&g->r.b, IR_NOT, tw_gang_any_where(g, &g->mask, condition, !truth));
 }
 
-static bool runs_for_no_item(const ir_region *region)
+static bool runs_for_no_item(const gang *g, const ir_region *region)
 {
     int cost = 0;
     IR_EACH(inst, region) {
-        bool is_free = inst->op == IR_SET || inst->op == IR_BREAK;
+        bool is_free = inst->op == IR_SET || (inst->op == IR_BREAK && tw_variance_diverges(g->variances, inst->target));
         bool is_slow = inst->op == IR_MATH || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM);
         if (!is_free && (!ir_is(inst, IR_PURE) || is_slow || ++cost > CHEAPER_THAN_TEST))
             return false;
@@ -130,7 +130,7 @@ static gang_mask run_side(gang *g, const ir_region *region, gang_mask mask)
 {
     if (!region->first)
         return mask;
-    bool tested = !runs_for_no_item(region);
+    bool tested = !runs_for_no_item(g, region);
     set_mask(g, mask);
     if (tested)
         tw_ir_open_if(&g->r.b, tw_gang_any(g, mask.parts, g->parts));
@@ -190,7 +190,7 @@ static void run_divergent_if(gang *g, const ir_inst *old, int truth)
     }
     const ir_region *region = side(old, truth);
     // An empty side is worth a test of its own only if that needs no vectors.
-    bool skips = !region->first && !runs_for_no_item(side(old, !truth)) && !always_leaves(side(old, !truth)) &&
+    bool skips = !region->first && !runs_for_no_item(g, side(old, !truth)) && !always_leaves(side(old, !truth)) &&
                  !g->shape.compact && tw_gang_surely(g, old->args[0], truth);
     if (!skips && !buy_copy(g, region->first)) {
         run_divergent_if(g, old, truth - 1);

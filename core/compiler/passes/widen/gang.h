@@ -85,6 +85,7 @@ ir_inst *tw_gang_steps(gang *g, ir_type type, int64_t first, int64_t stride);
 ir_inst *tw_gang_permute(gang *g, ir_inst *const *sources, const uint32_t *from);
 // `count` new variables, each of a part or of a scalar. Returns the first.
 uint32_t tw_gang_new_variables(gang *g, ir_type type, bool of_parts, uint32_t count);
+ir_inst *tw_gang_halves(gang *g, ir_op op, ir_inst *x, ir_inst *y); // see IR_HALVES
 // Copies `old` with other operands.
 ir_inst *tw_gang_emit(gang *g, const ir_inst *old, ir_inst **args, bool vector);
 
@@ -125,6 +126,8 @@ ir_inst *tw_gang_any_where(gang *g, const gang_mask *mask, const ir_inst *condit
 ir_inst *tw_gang_bits(gang *g, ir_inst *part);
 // A test without vectors that holds only if `condition` is `truth` in all items, or NULL if there is none.
 ir_inst *tw_gang_surely(gang *g, const ir_inst *condition, bool truth);
+// Opens an IF on a scalar that is seldom false.
+void tw_gang_open_if_usual(gang *g, ir_inst *condition);
 
 // ---- control.c ----
 
@@ -134,12 +137,14 @@ void tw_gang_run(gang *g, const ir_inst *old); // a whole GANG
 // ---- memory.c ----
 
 void tw_gang_load(gang *g, const ir_inst *old);
+// Loads, or stores if `words` is not NULL, one vector of the cells of a row, packed.
+ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_t vector, ir_inst *words);
+
+// ---- records.c ----
+
 void tw_gang_store(gang *g, const ir_inst *old);
 // Carries out the held stores, unless `next`, which may be NULL, can go before them.
 void tw_gang_release_stores(gang *g, const ir_inst *next);
-
-// Loads, or stores if `words` is not NULL, one vector of the cells of a row, packed.
-ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_t vector, ir_inst *words);
 
 // ---- blocks.c ----
 

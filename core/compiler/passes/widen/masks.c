@@ -148,3 +148,9 @@ ir_inst *tw_gang_surely(gang *g, const ir_inst *condition, bool truth)
     }
     return combine(g, IR_AND, rows, count);
 }
+
+void tw_gang_open_if_usual(gang *g, ir_inst *condition)
+{
+    ir_builder *b = &g->r.b;
+    tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, tw_ir_unary(b, IR_RARELY, tw_ir_unary(b, IR_NOT, condition))));
+}

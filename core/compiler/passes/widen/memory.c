@@ -1,25 +1,7 @@
 // Loads and stores of a gang, each by the cheapest means that its pattern allows.
-#include "compiler/passes/widen/gang.h"
+#include "compiler/passes/widen/access.h"
 
-#include <stdlib.h>
-
-enum { WORD = 4, LARGEST_ALIGN = 64 };
-
-static const tw_object *object_of(const gang *g, const ir_inst *access)
-{
-    return &g->r.old->objects.items[access->args[0]->imm];
-}
-
-static int32_t cell_size(const ir_inst *access)
-{
-    return (int32_t)tw_ir_cell_size(access->access.cell);
-}
-
-// The bytes from one item's cell to the next one's.
-static int32_t step_of(const gang *g, const ir_inst *access)
-{
-    return (int32_t)(gang_variance(g, access->args[1]).stride * access->access.scale);
-}
+enum { LARGEST_ALIGN = 64 };
 
 // What the address of a row's first cell is a multiple of, leaving aside the access's offset.
 static int32_t row_alignment(const gang *g, const ir_inst *access)
@@ -30,9 +12,8 @@ static int32_t row_alignment(const gang *g, const ir_inst *access)
     return (int32_t)(multiple & -multiple);
 }
 
-// An instruction like `old`, but `distance` bytes further on. A store has a `value`; a load has none.
-static ir_inst *emit_access(gang *g, const ir_inst *old, ir_op op, ir_inst *index, int32_t distance, ir_inst *value,
-                            ir_inst *mask)
+ir_inst *tw_gang_emit_access(gang *g, const ir_inst *old, ir_op op, ir_inst *index, int32_t distance, ir_inst *value,
+                             ir_inst *mask)
 {
     ir_inst *args[4] = {tw_ir_mapped(&g->r, old->args[0]), index};
     ir_inst model = {.op = op, .arg_count = 2, .args = args, .access = old->access};
@@ -56,12 +37,12 @@ static ir_inst *emit_scalar(gang *g, const ir_inst *old, ir_inst *index, int32_t
 {
     ir_builder *b = &g->r.b;
     if (!needed)
-        return emit_access(g, old, old->op, index, distance, value, NULL);
+        return tw_gang_emit_access(g, old, old->op, index, distance, value, NULL);
     uint32_t loaded = value ? 0 : tw_ir_variable(b, old->type);
     if (!value)
         tw_ir_set(b, loaded, tw_ir_const(b, old->type, 0));
     tw_ir_open_if(b, needed);
-    ir_inst *access = emit_access(g, old, old->op, index, distance, value, NULL);
+    ir_inst *access = tw_gang_emit_access(g, old, old->op, index, distance, value, NULL);
     if (!value)
         tw_ir_set(b, loaded, access);
     tw_ir_close(b);
@@ -85,22 +66,10 @@ static ir_inst *needed_lanes(gang *g, uint32_t part, uint32_t rows)
     return mask;
 }
 
-// One part of an access whose items each have a cell of their own.
-typedef struct {
-    const ir_inst *old;
-    uint32_t number;
-    ir_inst *mask;
-    ir_inst *value;   // of a store
-    ir_inst *base;    // where the stride is exact: the index of the row's first item
-    int32_t distance; // and the bytes from that item's cell to this part's first
-} access_part;
-
-static access_part part_of(gang *g, const ir_inst *old, uint32_t number, uint32_t rows)
+access_part tw_gang_access_part(gang *g, const ir_inst *old, uint32_t number, uint32_t rows)
 {
     tw_access_pattern pattern = tw_variance_access(g->variances, old);
     access_part part = {.old = old, .number = number, .mask = needed_lanes(g, number, rows)};
-    if (old->op == IR_STORE)
-        part.value = tw_gang_part(g, old->args[2], number);
     if (pattern == TW_ACCESS_CONSECUTIVE || pattern == TW_ACCESS_STRIDED) {
         part.base = tw_gang_base(g, old->args[1], number / g->shape.parts_x);
         part.distance = (int32_t)(number % g->shape.parts_x * g->lanes) * step_of(g, old);
@@ -108,27 +77,36 @@ static access_part part_of(gang *g, const ir_inst *old, uint32_t number, uint32_
     return part;
 }
 
-static ir_inst *access_scattered(gang *g, access_part part)
+// No other thread sees this one's memory, so idle lanes may store what their cells held. That is quicker than a mask.
+static void store_blended(gang *g, access_part part)
 {
-    ir_inst *index = tw_gang_part(g, part.old->args[1], part.number);
-    // Without the instruction, a masked gather would branch for each lane. Some item of the gang does read the object,
-    // so its first cell is there for the others.
-    int64_t offset = part.old->access.offset, scale = part.old->access.scale;
-    if (part.mask && !part.value && g->on_cpu && g->lanes < GANG_MAX_LANES && offset % scale == 0) {
-        ir_inst *first = tw_gang_spread(g, tw_ir_int(&g->r.b, index->type, -offset / scale));
-        index = tw_ir_ternary(&g->r.b, IR_SELECT, part.mask, index, first);
-        part.mask = NULL;
-    }
-    return emit_access(g, part.old, part.value ? IR_SCATTER : IR_GATHER, index, 0, part.value, part.mask);
+    ir_builder *b = &g->r.b;
+    // Only a private array has cells for an idle part, and only at an index that it shares with the others.
+    tw_variance index = gang_variance(g, part.old->args[1]);
+    bool tests =
+        object_of(g, part.old)->space == TW_SPACE_SHARED || (index.axes & TW_AXIS_Y) || index.kind != TW_STRIDE_EXACT;
+    if (tests)
+        tw_ir_open_if(b, tw_gang_any(g, &part.mask, 1));
+    ir_inst *held = tw_gang_emit_access(g, part.old, IR_VLOAD, part.base, part.distance, NULL, NULL);
+    ir_inst *blend = tw_ir_ternary(b, IR_SELECT, part.mask, part.value, held);
+    tw_gang_emit_access(g, part.old, IR_VSTORE, part.base, part.distance, blend, NULL);
+    if (tests)
+        tw_ir_close(b);
 }
 
-static ir_inst *access_consecutive(gang *g, access_part part)
+ir_inst *tw_gang_move_consecutive(gang *g, access_part part)
 {
     ir_inst old = *part.old;
     const tw_object *object = object_of(g, &old);
-    old.access.streaming = part.value && !part.mask && g->shape.streaming && object->space == TW_SPACE_GLOBAL &&
-                           object->unaliased && !g->is_read[old.args[0]->imm];
-    return emit_access(g, &old, part.value ? IR_VSTORE : IR_VLOAD, part.base, part.distance, part.value, part.mask);
+    bool is_own = object->space == TW_SPACE_SHARED || object->space == TW_SPACE_PRIVATE;
+    if (part.value && part.mask && is_own && g->on_cpu && g->lanes < GANG_MAX_LANES) {
+        store_blended(g, part);
+        return NULL;
+    }
+    old.access.streaming = part.value && !part.mask && !old.access.byte_step && g->shape.streaming &&
+                           object->space == TW_SPACE_GLOBAL && object->unaliased && !g->is_read[old.args[0]->imm];
+    return tw_gang_emit_access(g, &old, part.value ? IR_VSTORE : IR_VLOAD, part.base, part.distance, part.value,
+                               part.mask);
 }
 
 // The first item's index, and whether the others follow from it by the likely stride.
@@ -153,7 +131,7 @@ static ir_inst *access_by_step(gang *g, access_part part)
 {
     int32_t step = step_of(g, part.old);
     if (step)
-        return step == cell_size(part.old) ? access_consecutive(g, part) : access_strided(g, part);
+        return step == cell_size(part.old) ? tw_gang_move_consecutive(g, part) : access_strided(g, part);
     ir_inst *needed = part.mask ? tw_gang_any(g, &part.mask, 1) : NULL;
     return tw_gang_spread(g, emit_scalar(g, part.old, part.base, 0, NULL, needed));
 }
@@ -163,37 +141,26 @@ static ir_inst *access_mostly_regular(gang *g, access_part part)
     ir_builder *b = &g->r.b;
     gang_guess guess = guess_part(g, &part);
     part.base = guess.first;
-    uint32_t loaded = part.value ? 0 : tw_gang_new_variables(g, part.old->type, true, 1);
-    tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, tw_ir_unary(b, IR_RARELY, tw_ir_unary(b, IR_NOT, guess.holds))));
+    uint32_t loaded = part.value ? 0 : tw_gang_new_variables(g, tw_ir_cell_type(part.old->access.cell), true, 1);
+    tw_gang_open_if_usual(g, guess.holds);
     ir_inst *access = access_by_step(g, part);
     if (!part.value)
         tw_ir_set(b, loaded, access);
     tw_ir_else(b);
-    access = access_scattered(g, part);
+    access = tw_gang_move_scattered(g, part);
     if (!part.value)
         tw_ir_set(b, loaded, access);
     tw_ir_close(b);
     return part.value ? NULL : tw_ir_get(b, loaded);
 }
 
-static ir_inst *access_lane_by_lane(gang *g, access_part part)
-{
-    ir_inst *lanes[GANG_MAX_LANES];
-    for (uint32_t lane = 0; lane < g->lanes; lane++) {
-        ir_inst *value = part.value ? tw_ir_binary_int(&g->r.b, IR_EXTRACT, part.value, lane) : NULL;
-        lanes[lane] =
-            emit_scalar(g, part.old, part.base, part.distance + (int32_t)lane * step_of(g, part.old), value, NULL);
-    }
-    return part.value ? NULL : tw_gang_pack(g, lanes);
-}
-
 static bool lies_in_own_word(const gang *g, const ir_inst *access)
 {
-    return cell_size(access) < WORD && step_of(g, access) == WORD && row_alignment(g, access) >= WORD;
+    return cell_size(access) < WORD && step_of(g, access) == WORD && row_alignment(g, access) >= WORD &&
+           access->access.offset % cell_size(access) == 0;
 }
 
-// Extends the narrow cell in the low bits of each word.
-static ir_inst *low_cell(gang *g, const ir_inst *load, ir_inst *words)
+ir_inst *tw_gang_low_cell(gang *g, const ir_inst *load, ir_inst *words)
 {
     ir_builder *b = &g->r.b;
     int32_t bits = 8 * cell_size(load);
@@ -208,8 +175,8 @@ static ir_inst *load_from_words(gang *g, access_part part)
     ir_inst word = *part.old;
     int32_t within = word.access.offset & (WORD - 1);
     word.access.cell = IR_CELL_I32;
-    ir_inst *words = emit_access(g, &word, IR_VLOAD, part.base, part.distance - within, NULL, part.mask);
-    return low_cell(g, part.old, tw_ir_binary_int(&g->r.b, IR_SHR, words, 8 * within));
+    ir_inst *words = tw_gang_emit_access(g, &word, IR_VLOAD, part.base, part.distance - within, NULL, part.mask);
+    return tw_gang_low_cell(g, part.old, tw_ir_binary_int(&g->r.b, IR_SHR, words, 8 * within));
 }
 
 // Narrow cells at most a word apart, out of one vector of unaligned words that lies within the row's span.
@@ -224,9 +191,9 @@ static ir_inst *load_from_span(gang *g, access_part part, int32_t slack)
         shifts[lane] = tw_ir_int(b, IR_I32, (early + lane * step) % WORD * 8);
     }
     word.access.cell = IR_CELL_I32;
-    ir_inst *words = emit_access(g, &word, IR_VLOAD, part.base, part.distance - early, NULL, NULL);
+    ir_inst *words = tw_gang_emit_access(g, &word, IR_VLOAD, part.base, part.distance - early, NULL, NULL);
     words = tw_ir_binary(b, IR_SHR, tw_gang_permute(g, &words, from), tw_gang_pack(g, shifts));
-    return low_cell(g, part.old, words);
+    return tw_gang_low_cell(g, part.old, words);
 }
 
 // Loads the whole span from the first cell to the last, and picks the lanes out.
@@ -238,7 +205,8 @@ static ir_inst *load_and_pick(gang *g, access_part part, int32_t cells_apart)
     uint32_t from[GANG_MAX_LANES];
     for (int32_t i = 0; i < vectors; i++) {
         int32_t start = i < vectors - 1 ? i * lanes : last_start;
-        sources[i] = emit_access(g, part.old, IR_VLOAD, part.base, part.distance + (lowest + start) * size, NULL, NULL);
+        sources[i] =
+            tw_gang_emit_access(g, part.old, IR_VLOAD, part.base, part.distance + (lowest + start) * size, NULL, NULL);
     }
     for (int32_t lane = 0; lane < lanes; lane++) {
         int32_t cell = lane * cells_apart - lowest, before_last = (vectors - 1) * lanes;
@@ -247,19 +215,12 @@ static ir_inst *load_and_pick(gang *g, access_part part, int32_t cells_apart)
     return tw_gang_permute(g, sources, from);
 }
 
-// The cells from one item's to the next one's, if that is few; else 0.
-static int32_t few_cells_apart(const gang *g, const ir_inst *access)
-{
-    int32_t step = step_of(g, access), size = cell_size(access);
-    return step % size == 0 && abs(step / size) <= GANG_MAX_INTERLEAVED ? step / size : 0;
-}
-
 static ir_inst *access_strided(gang *g, access_part part)
 {
     if (!part.value && lies_in_own_word(g, part.old))
         return load_from_words(g, part);
     if (part.mask)
-        return access_scattered(g, part);
+        return tw_gang_move_scattered(g, part);
     int32_t apart = few_cells_apart(g, part.old);
     int32_t step = step_of(g, part.old), size = cell_size(part.old), lanes = (int32_t)g->lanes;
     int32_t slack = (lanes * g->shape.parts_x - 1) * step + size - lanes * WORD;
@@ -270,18 +231,19 @@ static ir_inst *access_strided(gang *g, access_part part)
     if (!part.value && apart)
         return load_and_pick(g, part, apart);
     if (apart != -1)
-        return access_lane_by_lane(g, part);
+        return tw_gang_move_scattered(g, part);
     uint32_t from[GANG_MAX_LANES];
     for (uint32_t lane = 0; lane < g->lanes; lane++)
         from[lane] = g->lanes - 1 - lane;
     part.value = tw_gang_permute(g, &part.value, from);
     part.distance -= (int32_t)(g->lanes - 1) * cell_size(part.old);
-    return access_consecutive(g, part);
+    return tw_gang_move_consecutive(g, part);
 }
 
-static ir_inst *access_part_of(gang *g, const ir_inst *old, uint32_t number, uint32_t rows)
+ir_inst *tw_gang_move_part(gang *g, const ir_inst *old, uint32_t number, uint32_t rows, ir_inst *value)
 {
-    access_part part = part_of(g, old, number, rows);
+    access_part part = tw_gang_access_part(g, old, number, rows);
+    part.value = value;
     if (g->lanes == 1) {
         ir_inst *index = part.base ? part.base : tw_gang_part(g, old->args[1], number);
         return emit_scalar(g, old, index, part.distance, part.value, part.mask);
@@ -290,7 +252,7 @@ static ir_inst *access_part_of(gang *g, const ir_inst *old, uint32_t number, uin
     case TW_ACCESS_CONSECUTIVE:
     case TW_ACCESS_STRIDED: return access_by_step(g, part);
     case TW_ACCESS_MOSTLY_REGULAR: return access_mostly_regular(g, part);
-    default: return access_scattered(g, part);
+    default: return tw_gang_move_scattered(g, part);
     }
 }
 
@@ -301,8 +263,8 @@ ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_
     word.access.cell = IR_CELL_I32;
     word.access.byte_step = (uint8_t)(apart > 1 ? apart : 0);
     ir_inst *base = tw_gang_base(g, old->args[1], row);
-    return access_consecutive(g,
-                              (access_part){&word, 0, NULL, words, base, (int32_t)(vector * g->lanes * WORD) * apart});
+    return tw_gang_move_consecutive(
+        g, (access_part){&word, 0, NULL, words, base, (int32_t)(vector * g->lanes * WORD) * apart});
 }
 
 void tw_gang_load(gang *g, const ir_inst *old)
@@ -311,7 +273,7 @@ void tw_gang_load(gang *g, const ir_inst *old)
     uint32_t rows = gang_rows(g, gang_variance(g, old));
     if (tw_variance_access(g->variances, old) != TW_ACCESS_SAME) {
         for (uint32_t part = 0; part < rows * g->shape.parts_x; part++)
-            tw_gang_define_part(g, old, part, access_part_of(g, old, part, rows));
+            tw_gang_define_part(g, old, part, tw_gang_move_part(g, old, part, rows, NULL));
         return;
     }
     for (uint32_t row = 0; row < rows; row++) {
@@ -320,7 +282,7 @@ void tw_gang_load(gang *g, const ir_inst *old)
     }
 }
 
-static void store_now(gang *g, const ir_inst *old)
+void tw_gang_store_now(gang *g, const ir_inst *old)
 {
     tw_variance value = gang_variance(g, old->args[2]);
     value.axes |= gang_variance(g, old->args[1]).axes;
@@ -328,7 +290,7 @@ static void store_now(gang *g, const ir_inst *old)
     g->r.b.where = old->where;
     if (tw_variance_access(g->variances, old) != TW_ACCESS_SAME) {
         for (uint32_t part = 0; part < rows * g->shape.parts_x; part++)
-            access_part_of(g, old, part, rows);
+            tw_gang_move_part(g, old, part, rows, tw_gang_part(g, old->args[2], part));
     } else if (value.axes & TW_AXIS_X) {
         tw_gang_each_item(g, old);
     } else {
@@ -336,111 +298,4 @@ static void store_now(gang *g, const ir_inst *old)
             emit_scalar(g, old, tw_gang_base(g, old->args[1], row), 0, tw_gang_base(g, old->args[2], row),
                         row_is_active(g, row, rows));
     }
-}
-
-// Whether an access touches another cell of the same records as the held stores do.
-static bool is_neighbour(const gang *g, const ir_inst *access)
-{
-    for (uint32_t i = 0; i < g->held_count; i++) {
-        const ir_inst *held = g->held[i];
-        int64_t apart = llabs((int64_t)access->access.offset - held->access.offset);
-        if (access->args[0] != held->args[0] || access->args[1] != held->args[1] ||
-            access->access.scale != held->access.scale || cell_size(access) != cell_size(held) || apart == 0 ||
-            apart >= step_of(g, held))
-            return false;
-    }
-    return true;
-}
-
-static ir_inst *stored_bits(gang *g, const ir_inst *store, uint32_t part)
-{
-    ir_inst *value = tw_gang_part(g, store->args[2], part);
-    if (!ir_is_float(value->type))
-        return value;
-    return tw_ir_convert(&g->r.b, IR_BITCAST, ir_is_wide(value->type) ? IR_I64 : IR_I32, value);
-}
-
-static void store_as_words(gang *g, ir_inst *first, access_part part, ir_inst *const *fields)
-{
-    ir_builder *b = &g->r.b;
-    int32_t bits = 8 * cell_size(first);
-    ir_inst *words = NULL;
-    for (uint32_t i = 0; i < g->held_count; i++) {
-        ir_inst *field = tw_ir_binary_int(b, IR_AND, fields[i], (1 << bits) - 1);
-        words = i ? tw_ir_binary(b, IR_OR, words, tw_ir_binary_int(b, IR_SHL, field, bits * (int32_t)i)) : field;
-    }
-    ir_inst word = *first;
-    word.access.cell = IR_CELL_I32;
-    access_consecutive(g, (access_part){&word, part.number, NULL, words, part.base, part.distance});
-}
-
-// The held stores fill whole records, so together they write consecutive cells.
-static void store_records(gang *g)
-{
-    uint32_t count = g->held_count;
-    ir_inst first = *g->held[0];
-    for (uint32_t i = 1; i < count; i++)
-        first = g->held[i]->access.offset < first.access.offset ? *g->held[i] : first;
-    for (uint32_t number = 0; number < g->parts; number++) {
-        access_part part = part_of(g, &first, number, g->shape.parts_y);
-        ir_inst *fields[GANG_MAX_INTERLEAVED] = {0};
-        for (uint32_t i = 0; i < count; i++)
-            fields[(g->held[i]->access.offset - first.access.offset) / cell_size(&first)] =
-                stored_bits(g, g->held[i], number);
-        if (lies_in_own_word(g, &first) && first.access.offset % WORD == 0) {
-            store_as_words(g, &first, part, fields);
-            continue;
-        }
-        ir_inst record = first;
-        record.access.cell = cell_size(&first) < WORD    ? first.access.cell
-                             : cell_size(&first) == WORD ? IR_CELL_I32
-                                                         : IR_CELL_I64;
-        part.old = &record;
-        for (uint32_t vector = 0; vector < count; vector++, part.distance += (int32_t)g->lanes * cell_size(&first)) {
-            uint32_t from[GANG_MAX_LANES];
-            for (uint32_t lane = 0, cell = vector * g->lanes; lane < g->lanes; lane++, cell++)
-                from[lane] = cell % count * g->lanes + cell / count;
-            part.value = tw_gang_permute(g, fields, from);
-            access_consecutive(g, part);
-        }
-    }
-    g->held_count = 0;
-}
-
-static bool may_be_held(const gang *g, const ir_inst *store)
-{
-    return g->mask.full && g->lanes > 1 && tw_variance_access(g->variances, store) == TW_ACCESS_STRIDED &&
-           few_cells_apart(g, store) > 1;
-}
-
-void tw_gang_store(gang *g, const ir_inst *old)
-{
-    if (tw_gang_store_packed(g, old))
-        return;
-    if (!may_be_held(g, old)) {
-        store_now(g, old);
-        return;
-    }
-    g->held[g->held_count++] = old;
-    if ((int32_t)g->held_count == few_cells_apart(g, old))
-        store_records(g);
-}
-
-static bool may_go_first(const gang *g, const ir_inst *next)
-{
-    if (next->op != IR_LOAD && next->op != IR_STORE)
-        return ir_is(next, IR_PURE);
-    const tw_object *held = object_of(g, g->held[0]), *other = object_of(g, next);
-    if (held == other)
-        return is_neighbour(g, next) && (next->op == IR_LOAD || may_be_held(g, next));
-    return next->op == IR_LOAD && !ir_may_alias(held, other);
-}
-
-void tw_gang_release_stores(gang *g, const ir_inst *next)
-{
-    if (!g->held_count || (next && may_go_first(g, next)))
-        return;
-    for (uint32_t i = 0; i < g->held_count; i++)
-        store_now(g, g->held[i]);
-    g->held_count = 0;
 }

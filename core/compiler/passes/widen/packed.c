@@ -3,9 +3,9 @@
 // Such a computation does not care which lane holds which item. So it loads whole vectors of words, and works on the
 // first cell of every word, then on the second, and so on, which takes no shuffles. Where every value fits 16 bits, or
 // only its low 16 bits matter, a lane holds two items at once.
-#include "compiler/passes/widen/gang.h"
+#include "compiler/passes/widen/access.h"
 
-enum { WORD = 4, MOST_NODES = 128 };
+enum { MOST_NODES = 128 };
 
 // An old value that the stored one is computed from.
 typedef struct {
@@ -96,20 +96,12 @@ static bool collect(formula *f, const ir_inst *old, uint32_t depth)
     return true;
 }
 
-static ir_inst *halves(formula *f, ir_op op, ir_inst *x, ir_inst *y)
-{
-    ir_inst *args[] = {x, y};
-    return tw_ir_emit(
-        &f->g->r.b,
-        &(ir_inst){.op = IR_HALVES, .type = IR_I32, .vector = true, .imm = op, .arg_count = 2, .args = args});
-}
-
 static ir_inst *shift(formula *f, ir_op op, ir_inst *x, int count)
 {
     ir_builder *b = &f->g->r.b;
     if (count == 0)
         return x;
-    return f->in_halves ? halves(f, op, x, tw_ir_int(b, IR_I32, count)) : tw_ir_binary_int(b, op, x, count);
+    return f->in_halves ? tw_gang_halves(f->g, op, x, tw_ir_int(b, IR_I32, count)) : tw_ir_binary_int(b, op, x, count);
 }
 
 static int lane_bits(const formula *f)
@@ -155,18 +147,21 @@ static ir_inst *compute_in_halves(formula *f, const ir_inst *old, ir_inst *const
     case IR_NOT: return tw_ir_unary(b, IR_NOT, x[0]);
     case IR_SELECT:
         return tw_ir_binary(b, IR_XOR, x[2], tw_ir_binary(b, IR_AND, x[0], tw_ir_binary(b, IR_XOR, x[1], x[2])));
-    case IR_NEG: return halves(f, IR_SUB, zero, x[0]);
-    case IR_ABS: return halves(f, IR_MAX, x[0], halves(f, IR_SUB, zero, x[0]));
-    case IR_MUL: return ir_is_const(old->args[1], 2) ? halves(f, IR_ADD, x[0], x[0]) : halves(f, IR_MUL, x[0], x[1]);
+    case IR_NEG: return tw_gang_halves(f->g, IR_SUB, zero, x[0]);
+    case IR_ABS: return tw_gang_halves(f->g, IR_MAX, x[0], tw_gang_halves(f->g, IR_SUB, zero, x[0]));
+    case IR_MUL:
+        return ir_is_const(old->args[1], 2) ? tw_gang_halves(f->g, IR_ADD, x[0], x[0])
+                                            : tw_gang_halves(f->g, IR_MUL, x[0], x[1]);
     case IR_SHL: return shift(f, IR_SHL, x[0], count);
     case IR_SAR: return shift(f, fits(f, old->args[0], unsigned_half) ? IR_SHR : IR_SAR, x[0], count);
     case IR_SHR:
         if (count < 16)
             return shift(f, IR_SHR, x[0], count);
         return shift(f, IR_SHR,
-                     halves(f, IR_UMULHI, find(f, old->args[0]->args[0])->value, find(f, old->args[0]->args[1])->value),
+                     tw_gang_halves(f->g, IR_UMULHI, find(f, old->args[0]->args[0])->value,
+                                    find(f, old->args[0]->args[1])->value),
                      count - 16);
-    default: return halves(f, old->op, x[0], x[1]);
+    default: return tw_gang_halves(f->g, old->op, x[0], x[1]);
     }
 }
 

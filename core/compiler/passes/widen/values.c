@@ -24,6 +24,22 @@ void tw_gang_define_base(gang *g, const ir_inst *old, uint32_t row, ir_inst *val
     *(is_shared(gang_variance(g, old)) ? &g->r.map[old->id] : &form(g, old)[row]) = value;
 }
 
+static bool fits_half(const gang *g, const ir_inst *old)
+{
+    return interval_within(g->ranges[old->id], (tw_interval){INT16_MIN, INT16_MAX});
+}
+
+// Processors multiply 16-bit factors twice as fast. One of them must have zeros in its high half.
+static bool has_short_factors(const gang *g, const ir_inst *old)
+{
+    if (old->op != IR_MUL || old->type != IR_I32 || !g->on_cpu || !fits_half(g, old->args[0]) ||
+        !fits_half(g, old->args[1]))
+        return false;
+    const ir_inst *y = old->args[1];
+    return y->op == IR_CONST ? __builtin_popcountll(y->imm) > 1
+                             : g->ranges[y->id].low >= 0 || g->ranges[old->args[0]->id].low >= 0;
+}
+
 static ir_inst *compute_part(gang *g, const ir_inst *old, uint32_t part)
 {
     bool shifts = old->op == IR_SHL || old->op == IR_SHR || old->op == IR_SAR;
@@ -32,7 +48,11 @@ static ir_inst *compute_part(gang *g, const ir_inst *old, uint32_t part)
     for (unsigned i = 0; i < old->arg_count; i++)
         args[i] = by_scalar && i == 1 ? tw_gang_base(g, old->args[i], part / g->shape.parts_x)
                                       : tw_gang_part(g, old->args[i], part);
-    return tw_gang_emit(g, old, args, g->lanes > 1);
+    if (!has_short_factors(g, old))
+        return tw_gang_emit(g, old, args, g->lanes > 1);
+    if (old->args[1]->op == IR_CONST)
+        args[1] = tw_gang_spread(g, tw_ir_const(&g->r.b, IR_I32, old->args[1]->imm & UINT16_MAX));
+    return tw_gang_halves(g, IR_FMA, args[0], args[1]);
 }
 
 ir_inst *tw_gang_part(gang *g, const ir_inst *old, uint32_t part)
@@ -109,6 +129,13 @@ ir_inst *tw_gang_permute(gang *g, ir_inst *const *sources, const uint32_t *from)
             pattern[lane] = (uint8_t)lane;
     }
     return result ? permute_two(g, result, result, pattern) : NULL;
+}
+
+ir_inst *tw_gang_halves(gang *g, ir_op op, ir_inst *x, ir_inst *y)
+{
+    ir_inst *args[] = {x, y};
+    return tw_ir_emit(
+        &g->r.b, &(ir_inst){.op = IR_HALVES, .type = IR_I32, .vector = true, .imm = op, .arg_count = 2, .args = args});
 }
 
 ir_inst *tw_gang_emit(gang *g, const ir_inst *old, ir_inst **args, bool vector)

@@ -1,0 +1,204 @@
+// Reckons what a kernel would cost in vectors and an item at a time, and notes what else bears on its gang's shape.
+#include "compiler/passes/loops/loops.h"
+#include "compiler/passes/slope.h"
+
+#include <stdlib.h>
+
+enum {
+    ROUNDS = 16, // that a loop is taken to make
+    DEEPEST_LOOP = 3,
+    FLOAT_LATENCY = 6,
+    PLAIN_GAIN = 4,
+    TRIAL_ROWS = 4,
+    INSTRUCTIONS_A_CYCLE = 3,
+};
+
+typedef struct {
+    const tw_variances *variances;
+    uint32_t lanes;
+    loops_profile profile;
+    uint32_t *ready, *variables_ready; // see chain_length
+} profiler;
+
+// Where an instruction stands.
+typedef struct {
+    uint64_t rounds;      // that an item makes
+    uint64_t gang_rounds; // that a gang makes, which waits for its slowest item
+    uint32_t depth;       // in loops
+    bool masked;
+    bool is_plain; // directly in a loop that the C compiler can vectorise for one item
+} setting;
+
+static uint32_t cost_of(const ir_inst *inst)
+{
+    switch (inst->op) {
+    case IR_GET:
+    case IR_SET:
+    case IR_BREAK: return 0;
+    case IR_MATH: return LOOPS_MATH_SIZE;
+    case IR_CHECK: return 3;
+    default: return ir_is_wide(inst->type) ? 2 : 1;
+    }
+}
+
+static uint32_t access_cost(const profiler *p, const ir_inst *access, bool masked)
+{
+    uint32_t by_lane = 2 * p->lanes, indexed = by_lane + p->lanes / 2;
+    int64_t step = tw_variance_of(p->variances, access->args[1]).stride * access->access.scale;
+    uint32_t cells = (uint32_t)llabs(step) / tw_ir_cell_size(access->access.cell);
+    tw_access_pattern pattern = tw_variance_access(p->variances, access);
+    if (access->op == IR_ATOMIC)
+        return pattern == TW_ACCESS_SAME ? p->lanes : by_lane + p->lanes;
+    if (tw_loops_walks(p->variances, access) && access->access.scale <= sizeof(uint32_t))
+        return p->lanes;
+    if (access->op == IR_LOAD && pattern == TW_ACCESS_SCATTERED && tw_slope_of(p->variances, access->args[1]) <= 2)
+        return p->lanes;
+    switch (pattern) {
+    case TW_ACCESS_SAME:
+    case TW_ACCESS_CONSECUTIVE: return 1;
+    case TW_ACCESS_MOSTLY_REGULAR: return 3;
+    case TW_ACCESS_STRIDED: return masked ? indexed : cells <= 4 ? 3 * cells : by_lane;
+    default: return indexed;
+    }
+}
+
+static void profile_inst(profiler *p, const ir_inst *inst, setting at)
+{
+    loops_profile *profile = &p->profile;
+    bool is_vector = inst->type == IR_VOID || tw_variance_of(p->variances, inst).kind != TW_STRIDE_EXACT;
+    uint32_t cost = is_vector ? cost_of(inst) : 0;
+    if (ir_is(inst, IR_READS | IR_WRITES)) {
+        cost = access_cost(p, inst, at.masked);
+        profile->walks |= tw_loops_walks(p->variances, inst) && inst->access.scale >= sizeof(uint32_t) &&
+                          tw_variance_access(p->variances, inst) != TW_ACCESS_MOSTLY_REGULAR;
+        profile->crosses |= cost >= 2 * p->lanes;
+        // Stores that are far apart also keep more cache lines busy.
+        cost += inst->op == IR_STORE && cost >= 2 * p->lanes ? p->lanes : 0;
+        profile->packs |= inst->op == IR_STORE && tw_variance_packs(p->variances, inst);
+        uint8_t axes = tw_variance_of(p->variances, inst->args[1]).axes & TW_AXES_IN_GANG;
+        profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
+    }
+    profile->part_cost += at.gang_rounds * cost;
+    profile->item_cost +=
+        (at.is_plain ? at.rounds / PLAIN_GAIN : at.rounds) * (inst->op == IR_MATH ? LOOPS_MATH_SIZE : cost > 0);
+    profile->has_warps |= ir_is(inst, IR_WARP_WIDE);
+}
+
+// In cycles.
+static uint32_t latency_of(const ir_inst *inst)
+{
+    if (inst->op == IR_MATH)
+        return 2 * LOOPS_MATH_SIZE;
+    if (ir_is(inst, IR_READS) || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM))
+        return 20;
+    if (inst->op == IR_MUL && ir_is_integer(inst->type))
+        return ir_is_wide(inst->type) ? 12 : 6;
+    return ir_is_float(inst->type) && inst->op != IR_SELECT ? 4 : 1;
+}
+
+// The cycles that a round takes from the vectors that a loop carries to their next values. An entry of `ready` is 0 for
+// what does not depend on them.
+static uint32_t chain_length(profiler *p, const ir_inst *loop)
+{
+    uint32_t longest = 1;
+    bool is_carried = true;
+    IR_WALK(inst, loop->body) {
+        uint32_t ready = 0;
+        is_carried &= inst->op == IR_GET;
+        for (unsigned i = 0; i < inst->arg_count; i++) {
+            const ir_inst *arg = inst->args[i];
+            if (arg->region && tw_ir_region_within(arg->region, loop->body) && p->ready[arg->id] > ready)
+                ready = p->ready[arg->id];
+        }
+        if (inst->op == IR_SET) {
+            p->variables_ready[inst->imm] =
+                ready > p->variables_ready[inst->imm] ? ready : p->variables_ready[inst->imm];
+            longest = ready > longest ? ready : longest;
+        } else if (inst->op == IR_GET) {
+            p->ready[inst->id] =
+                is_carried ? tw_variance_of(p->variances, inst).kind != TW_STRIDE_EXACT : p->variables_ready[inst->imm];
+        } else {
+            p->ready[inst->id] = ready ? ready + latency_of(inst) : 0;
+        }
+    }
+    return longest;
+}
+
+// `cost` is that of one round.
+static void profile_loop(profiler *p, const ir_inst *loop, uint32_t depth, uint64_t cost)
+{
+    bool diverges = tw_variance_diverges(p->variances, loop);
+    uint32_t carried = diverges ? 2 : 0; // a mask and a result
+    for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next)
+        if (tw_variance_of(p->variances, get).kind != TW_STRIDE_EXACT)
+            carried += ir_is_wide(get->type) ? 2 : 1;
+    loops_profile *profile = &p->profile;
+    profile->has_loop = true;
+    profile->has_divergent_loop |= diverges;
+    if (depth < profile->carried_at || (depth == profile->carried_at && carried <= profile->carried))
+        return;
+    profile->carried = carried;
+    profile->carried_at = depth;
+    profile->side_by_side = (uint32_t)((chain_length(p, loop) * INSTRUCTIONS_A_CYCLE + cost) / (cost + 1));
+}
+
+static bool carries_float(const ir_inst *loop)
+{
+    for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next)
+        if (ir_is_float(get->type))
+            return true;
+    return false;
+}
+
+static bool is_plain_loop(const profiler *p, const ir_inst *loop)
+{
+    int branches = 0, walks = 0;
+    IR_EACH(inst, loop->body) {
+        bool is_access = ir_is(inst, IR_READS | IR_WRITES);
+        walks += tw_loops_walks(p->variances, inst);
+        if (is_access ? !tw_loops_walks(p->variances, inst) && tw_variance_access(p->variances, inst) != TW_ACCESS_SAME
+                      : inst->op == IR_MATH || inst->op == IR_CHECK || (ir_is(inst, IR_NESTS) && branches++))
+            return false;
+    }
+    return walks && !carries_float(loop);
+}
+
+static void profile_region(profiler *p, const ir_region *region, setting at)
+{
+    IR_EACH(inst, region) {
+        profile_inst(p, inst, at);
+        if (!ir_is(inst, IR_NESTS))
+            continue;
+        bool diverges = tw_variance_diverges(p->variances, inst);
+        setting inside = at;
+        inside.masked |= diverges;
+        inside.is_plain = inst->op == IR_LOOP && is_plain_loop(p, inst);
+        if (inst->op == IR_LOOP) {
+            inside.depth++;
+            inside.rounds *= at.depth < DEEPEST_LOOP ? ROUNDS : 1;
+            // One item at a time, a sum waits for its own last round.
+            p->profile.item_cost += carries_float(inst) && !diverges ? inside.rounds * FLOAT_LATENCY : 0;
+            inside.gang_rounds *= at.depth >= DEEPEST_LOOP ? 1 : diverges ? ROUNDS * 3 / 2 : ROUNDS;
+        }
+        uint64_t before = p->profile.part_cost;
+        profile_region(p, inst->body, inside);
+        if (inst->op == IR_LOOP)
+            profile_loop(p, inst, inside.depth, (p->profile.part_cost - before) / inside.gang_rounds);
+        if (inst->orelse)
+            profile_region(p, inst->orelse, inside);
+    }
+}
+
+loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension)
+{
+    tw_arena *arena = tw_arena_new(p->context);
+    tw_gang_layout trial = {x_dimension, !x_dimension, TW_ABI_WARP, TRIAL_ROWS, false};
+    profiler profiler = {tw_variance_analyse(arena, p->function, &trial),
+                         p->target->lanes,
+                         {0},
+                         TW_NEW_ARRAY(arena, uint32_t, p->function->inst_count),
+                         TW_NEW_ARRAY(arena, uint32_t, p->function->variables.count)};
+    profile_region(&profiler, &p->function->body, (setting){.rounds = 1, .gang_rounds = 1});
+    tw_arena_free(arena);
+    return profiler.profile;
+}
