@@ -26,19 +26,19 @@ typedef struct {
 static const math_function functions[] = {
     {IR_MATH_EXP, expl, NULL, {2, 2}, 750},
     {IR_MATH_EXP2, exp2l, NULL, {2, 2}, 1100},
-    {IR_MATH_EXP10, exp10l, NULL, {1, 3}, 46},
+    {IR_MATH_EXP10, exp10l, NULL, {1, 1}, 46},
     {IR_MATH_EXPM1, expm1l, NULL, {2, 3}, 720},
     {IR_MATH_LOG, logl, NULL, {2, 2}, 16},
     {IR_MATH_LOG2, log2l, NULL, {3, 2}, 16},
-    {IR_MATH_LOG10, log10l, NULL, {1, 3}, 16},
+    {IR_MATH_LOG10, log10l, NULL, {1, 2}, 16},
     {IR_MATH_LOG1P, log1pl, NULL, {1, 2}, 4},
     {IR_MATH_POW, NULL, powl, {1, 1}, 256},
     {IR_MATH_CBRT, cbrtl, NULL, {1, 4}, 1000},
-    {IR_MATH_HYPOT, NULL, hypotl, {1, 1}, 1000},
+    {IR_MATH_HYPOT, NULL, hypotl, {1, 2}, 1000},
     {IR_MATH_RSQRT, rsqrtl, NULL, {2, 2}, 16},
     {IR_MATH_SIN, sinl, NULL, {3, 3}, 200000},
     {IR_MATH_COS, cosl, NULL, {3, 3}, 200000},
-    {IR_MATH_TAN, tanl, NULL, {4, 1}, 200000},
+    {IR_MATH_TAN, tanl, NULL, {4, 4}, 200000},
     {IR_MATH_ASIN, asinl, NULL, {3, 3}, 1},
     {IR_MATH_ACOS, acosl, NULL, {2, 2}, 1},
     {IR_MATH_ATAN, atanl, NULL, {3, 3}, 16},
@@ -63,13 +63,27 @@ typedef struct {
     size_t inputs[2], vector, scalar; // columns
 } math_case;
 
-// Every pair of special values, then any bits at all, then values of several sizes within reach.
+enum { WHOLE_ROWS = 256 };
+
+// Many of these have a whole number for a result.
+static double whole_argument(ir_math function, size_t operand, size_t index)
+{
+    size_t row = index / 16;
+    double small = (double)(index % 16), other = (double)row;
+    if (function == IR_MATH_LOG10)
+        return (double)powl(10, index % 23);
+    return function == IR_MATH_CBRT ? (double)(index * index * index) : operand ? other : small;
+}
+
+// Every pair of special values, then whole numbers, then any bits at all, then values of several sizes within reach.
 static uint64_t argument(const math_case *c, size_t operand, size_t row)
 {
     static const double specials[] = {0, 0x1p-1074, 0x1p-149, 0.5, 1, 2, 3, 10, M_PI_2, FLT_MAX, INFINITY, NAN};
     const size_t count = 2 * TW_COUNT(specials), special = (operand ? row / count : row) % count;
     if (row < count * count)
         return cpu_rig_bits(c->type, special % 2 ? -specials[special / 2] : specials[special / 2]);
+    if (row < count * count + WHOLE_ROWS)
+        return cpu_rig_bits(c->type, whole_argument(c->math->function, operand, row - count * count));
     if (row < MATH_ROWS / 2)
         return cpu_rig_random();
     double fraction = (double)(int64_t)cpu_rig_random() / 0x1p63;
@@ -119,6 +133,12 @@ static double ulps(ir_type type, double got, long double exact)
     return (double)ldexpl(fabsl(got - exact), digits - (exponent > least ? exponent : least));
 }
 
+static bool is_power(ir_math function)
+{
+    return function == IR_MATH_POW || function == IR_MATH_EXP10 || function == IR_MATH_LOG10 ||
+           function == IR_MATH_CBRT || function == IR_MATH_HYPOT;
+}
+
 static void check(const cpu_rig *rig, const math_case *c)
 {
     const math_function *math = c->math;
@@ -132,8 +152,11 @@ static void check(const cpu_rig *rig, const math_case *c)
         double got = cell(rig, c, c->vector, row);
         long double exact = math->binary ? math->binary(x, y) : math->unary(x);
         double error = ulps(c->type, got, exact);
-        // Programs count on cos(0) and log2(8), and on a sine being no more than 1.
-        if ((x == 0 && error >= 0.5 && fabsl(exact) == 1) || (bounded && fabs(got) > 1))
+        // Programs count on cos(0) and pow(10, 3), and on a sine being no more than 1.
+        bool is_whole =
+            exact == rintl(exact) && fabsl(exact) < 0x1p24 && x == rint(x) && y == rint(y) && fabs(x) < 1e23;
+        if ((((x == 0 && fabsl(exact) == 1) || (is_whole && is_power(math->function))) && error >= 0.5) ||
+            (bounded && fabs(got) > 1))
             error = INFINITY;
         if (error > worst) {
             worst = error;

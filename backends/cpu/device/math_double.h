@@ -3,6 +3,7 @@
 #define TW_D(constant) TW_LIKE((hf64){0}, constant)
 #define TW_POLYNOMIAL_D(x, ...) TW_HORNER(tw_vfma_f64, x, __VA_ARGS__)
 #define TW_INFINITY_D TW_D(__builtin_inf())
+#define TW_NAN_D TW_D(__builtin_nan(""))
 #define tw_vflip_f64(x, sign) ((hf64)((hu64)(x) ^ (sign)))
 
 // A NaN stays one.
@@ -37,14 +38,20 @@ TW_FUNCTION hf64 tw_vreduce_ln2_f64(hf64 x, hf64 *n_and_rounder)
     return tw_vfma_f64(n, TW_D(-0x1.abc9e3b39803fp-56), tw_vfma_f64(n, TW_D(-0x1.62e42fefa39efp-1), x));
 }
 
-TW_FUNCTION hf64 tw_vreduced_expm1_f64(hf64 r)
+// e^r - 1 - r + rest
+TW_FUNCTION hf64 tw_vexp_tail_f64(hf64 r, hf64 rest)
 {
     hf64 z = r * r;
     hf64 even = TW_POLYNOMIAL_D(z, 0x1.0000000000005p-1, 0x1.5555555552261p-5, 0x1.6c16c17ef4252p-10,
                                 0x1.a019a720528dp-16, 0x1.28a232e658dep-22);
     hf64 odd = TW_POLYNOMIAL_D(z, 0x1.5555555555539p-3, 0x1.111111111909ep-7, 0x1.a01a0174daab1p-13,
                                0x1.71de884aa689fp-19, 0x1.ae6baa826e72bp-26);
-    return tw_vfma_f64(tw_vfma_f64(odd, r, even), z, r);
+    return tw_vfma_f64(tw_vfma_f64(odd, r, even), z, rest);
+}
+
+TW_FUNCTION hf64 tw_vreduced_expm1_f64(hf64 r)
+{
+    return tw_vexp_tail_f64(r, r);
 }
 
 TW_FUNCTION hf64 tw_vexp_f64(hf64 x)
@@ -79,6 +86,26 @@ TW_FUNCTION hf64 tw_vtanh_f64(hf64 x)
     return tw_vflip_f64(e / (e + 2), tw_vsign_f64(x));
 }
 
+// Past 709, the exponential overflows before these do.
+TW_DEFINE_REPAIR(tw_vrepair_sinh_f64, hf64, tw_libm_sinh(x[l]))
+TW_DEFINE_REPAIR(tw_vrepair_cosh_f64, hf64, tw_libm_cosh(x[l]))
+
+TW_FUNCTION hf64 tw_vsinh_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), half = tw_vshifted_expm1_f64(size, 1);
+    hf64 result = tw_vflip_f64(half + half / tw_vfma_f64(half, TW_D(2.0), TW_D(1.0)), tw_vsign_f64(x));
+    result = tw_vselect_f64(tw_vlt_f64(size, TW_D(0x1p-60)), x, result);
+    u32 huge = tw_vbits_half(tw_vlt_f64(TW_D(709.0), size));
+    return TW_RARELY(huge) ? tw_vrepair_sinh_f64(result, huge, x, x) : result;
+}
+
+TW_FUNCTION hf64 tw_vcosh_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), e = tw_vexp_f64(size), result = tw_vfma_f64(e, TW_D(0.5), 0.5 / e);
+    u32 huge = tw_vbits_half(tw_vlt_f64(TW_D(709.0), size));
+    return TW_RARELY(huge) ? tw_vrepair_cosh_f64(result, huge, x, x) : result;
+}
+
 // ---- Logarithms ----
 
 // The r for which a positive, normal x is 2^e (1 + r), with 1 + r within a factor of root 2 of 1.
@@ -89,8 +116,8 @@ TW_FUNCTION hf64 tw_vreduce_log_f64(hf64 x, hf64 *e)
     return (hf64)((moved & 0xfffffffffffff) + 0x3fe6a09e667f3bcd) - 1;
 }
 
-// The logarithm of x / 2^shift. log(1 + r) is 2 atanh(s), and 2s is r - rs.
-TW_FUNCTION hf64 tw_vnormal_log_f64(hf64 x, hf64 shift, bool base_two)
+// The logarithm of x / 2^shift to base 2, 10, or e for 0. log(1 + r) is 2 atanh(s), and 2s is r - rs.
+TW_FUNCTION hf64 tw_vnormal_log_f64(hf64 x, hf64 shift, int base)
 {
     hf64 e, r = tw_vreduce_log_f64(x, &e), s = r / (2 + r), z = s * s, w = z * z;
     hf64 even =
@@ -98,28 +125,66 @@ TW_FUNCTION hf64 tw_vnormal_log_f64(hf64 x, hf64 shift, bool base_two)
     hf64 odd = TW_POLYNOMIAL_D(w, 0x1.999999997ff0dp-2, 0x1.c71c521361affp-3, 0x1.39a1e287d8108p-3);
     hf64 natural = tw_vfma_f64(s, tw_vfma_f64(tw_vfma_f64(odd, z, even), z, -r), r);
     e -= shift;
-    return base_two ? tw_vfma_f64(natural, TW_D(0x1.71547652b82fep0), e)
-                    : tw_vfma_f64(e, TW_D(0x1.62e42fefa39efp-1), natural);
+    if (base == 10)
+        return tw_vfma_f64(e, TW_D(0x1.34413509f79ffp-2),
+                           tw_vfma_f64(natural, TW_D(0x1.bcb7b1526e50ep-2), e * -0x1.9dc1da994fd21p-59));
+    return base ? tw_vfma_f64(natural, TW_D(0x1.71547652b82fep0), e)
+                : tw_vfma_f64(e, TW_D(0x1.62e42fefa39efp-1), natural);
 }
 
-TW_APART hf64 tw_vany_log_f64(hf64 x, bool base_two)
+TW_APART hf64 tw_vany_log_f64(hf64 x, int base)
 {
     hbool tiny = tw_vlt_f64(x, TW_D(0x1p-1022));
-    hf64 result = tw_vnormal_log_f64(tw_vselect_f64(tiny, x * 0x1p52, x), tw_vkeep_f64(tiny, TW_D(52.0)), base_two);
-    hf64 below = tw_vselect_f64(tw_veq_f64(x, TW_D(0.0)), -TW_INFINITY_D, TW_D(__builtin_nan("")));
+    hf64 result = tw_vnormal_log_f64(tw_vselect_f64(tiny, x * 0x1p52, x), tw_vkeep_f64(tiny, TW_D(52.0)), base);
+    hf64 below = tw_vselect_f64(tw_veq_f64(x, TW_D(0.0)), -TW_INFINITY_D, TW_NAN_D);
     result = tw_vselect_f64(tw_vlt_f64(x, TW_INFINITY_D), result, x);
     return tw_vselect_f64(tw_vle_f64(x, TW_D(0.0)), below, result);
 }
 
-TW_FUNCTION hf64 tw_vlogarithm_f64(hf64 x, bool base_two)
+TW_FUNCTION hf64 tw_vlogarithm_f64(hf64 x, int base)
 {
     if (TW_RARELY(tw_vbits_half(tw_vle_f64(TW_D(0x1p-1022), x) & tw_vlt_f64(x, TW_INFINITY_D)) != TW_ALL_HALF))
-        return tw_vany_log_f64(x, base_two);
-    return tw_vnormal_log_f64(x, (hf64){0}, base_two);
+        return tw_vany_log_f64(x, base);
+    return tw_vnormal_log_f64(x, (hf64){0}, base);
 }
 
 #define tw_vlog_f64(x) tw_vlogarithm_f64(x, 0)
-#define tw_vlog2_f64(x) tw_vlogarithm_f64(x, 1)
+#define tw_vlog2_f64(x) tw_vlogarithm_f64(x, 2)
+#define tw_vlog10_f64(x) tw_vlogarithm_f64(x, 10)
+
+// Makes up for what the sum has rounded away.
+static inline hf64 tw_vlog1p_f64(hf64 x)
+{
+    hf64 sum = 1 + x, lost = (x - (sum - 1)) / sum;
+    hf64 result = tw_vlog_f64(sum) + tw_vkeep_f64(tw_veq_f64(lost, lost), lost);
+    return tw_vselect_f64(tw_veq_f64(sum, TW_D(1.0)), x, result);
+}
+
+// log(1 + x), or log(2 size) where the square of `size` in x may have overflowed.
+TW_FUNCTION hf64 tw_varea_f64(hf64 size, hf64 x)
+{
+    hbool huge = tw_vlt_f64(TW_D(0x1p100), size);
+    return tw_vlog1p_f64(tw_vselect_f64(huge, size, x)) + tw_vkeep_f64(huge, TW_D(0x1.62e42fefa39efp-1));
+}
+
+TW_FUNCTION hf64 tw_vasinh_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), root = tw_vsqrt_f64(tw_vfma_f64(x, x, TW_D(1.0)));
+    return tw_vflip_f64(tw_varea_f64(size, tw_vfma_f64(size, size / (1 + root), size)), tw_vsign_f64(x));
+}
+
+TW_FUNCTION hf64 tw_vacosh_f64(hf64 x)
+{
+    hf64 t = x - 1, result = tw_varea_f64(x, t + tw_vsqrt_f64(tw_vfma_f64(t, t, t + t)));
+    return tw_vselect_f64(tw_vlt_f64(x, TW_D(1.0)), TW_NAN_D, result);
+}
+
+TW_FUNCTION hf64 tw_vatanh_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), twice = size + size;
+    hf64 result = 0.5 * tw_vlog1p_f64(tw_vfma_f64(twice, size / (1 - size), twice));
+    return tw_vflip_f64(tw_vselect_f64(tw_vlt_f64(TW_D(1.0), size), TW_NAN_D, result), tw_vsign_f64(x));
+}
 
 // ---- Good to 34 bits, for float functions that need more than a float holds on the way ----
 
@@ -141,6 +206,8 @@ TW_FUNCTION hf64 tw_vshort_exp2(hf64 x)
     return tw_vfma_f64(tw_vfma_f64(odd, r, even), r * power, power);
 }
 
+#define tw_vshort_cbrt(x) tw_vshort_exp2(tw_vshort_log2(x) * (1.0 / 3))
+
 // Near 0 the difference would cancel.
 TW_FUNCTION hf64 tw_vshort_sinh(hf64 x)
 {
@@ -155,25 +222,24 @@ TW_FUNCTION hf64 tw_vshort_cosh(hf64 x)
     return half + 0.25 / half;
 }
 
-// ---- Roots and remainders ----
-
-#define tw_vrsqrt_f64(x) (1 / tw_vsqrt_f64(x))
-
-TW_DEFINE_FMOD(tw_vfmod_f64, hf64, hu64, tw_vabs_f64, tw_vsign_f64, tw_vfloor_f64, tw_vfma_f64, tw_vkeep_f64,
-               tw_vlt_f64, tw_vbits_half, TW_ALL_HALF, 0x1p52)
-
 // ---- Circular functions ----
 
 #define tw_vhuge_angles_f64(size) tw_vbits_half(tw_vlt_f64(TW_D(0x1p30), size))
 TW_DEFINE_REPAIR(tw_vrepair_sin_f64, hf64, tw_libm_sin(x[l]))
 TW_DEFINE_REPAIR(tw_vrepair_cos_f64, hf64, tw_libm_cos(x[l]))
+TW_DEFINE_REPAIR(tw_vrepair_tan_f64, hf64, tw_libm_tan(x[l]))
+
+// x - n pi
+TW_FUNCTION hf64 tw_vreduce_pi_f64(hf64 x, hf64 n)
+{
+    x = tw_vfma_f64(n, TW_D(-0x1.1a62633145c07p-53), tw_vfma_f64(n, TW_D(-0x1.921fb54442d18p1), x));
+    return tw_vfma_f64(n, TW_D(0x1.f1976b7ed8fbcp-109), x);
+}
 
 // sin(x - n pi), never above 1 in size.
 TW_FUNCTION hf64 tw_vreduced_sin_f64(hf64 x, hf64 n)
 {
-    hf64 r = tw_vfma_f64(n, TW_D(-0x1.1a62633145c07p-53), tw_vfma_f64(n, TW_D(-0x1.921fb54442d18p1), x));
-    r = tw_vfma_f64(n, TW_D(0x1.f1976b7ed8fbcp-109), r);
-    hf64 z = r * r, w = z * z;
+    hf64 r = tw_vreduce_pi_f64(x, n), z = r * r, w = z * z;
     hf64 even =
         TW_POLYNOMIAL_D(w, 0x1.11111111110c8p-7, 0x1.71de3a52a081cp-19, 0x1.6123ccfb1b593p-33, 0x1.8832246907ed8p-49);
     hf64 odd = TW_POLYNOMIAL_D(w, -0x1.a01a01a014d6cp-13, -0x1.ae6454d4515d2p-26, -0x1.ae438069f437p-41);
@@ -195,6 +261,20 @@ TW_FUNCTION hf64 tw_vcos_f64(hf64 x)
     hf64 result = tw_vflip_f64(tw_vreduced_sin_f64(size, turns - 0x1.8p52 - 0.5), (hu64)turns << 63);
     u32 huge = tw_vhuge_angles_f64(size);
     return TW_RARELY(huge) ? tw_vrepair_cos_f64(result, huge, x, x) : result;
+}
+
+// Nine steps of Lambert's continued fraction, as one quotient.
+TW_FUNCTION hf64 tw_vtan_f64(hf64 x)
+{
+    hf64 size = tw_vabs_f64(x), quarters = tw_vfma_f64(size, TW_D(0x1.45f306dc9c883p-1), TW_D(0x1.8p52));
+    hf64 r = tw_vreduce_pi_f64(size, (quarters - 0x1.8p52) * 0.5), z = r * r;
+    hf64 above = tw_vfma_f64(r * z, TW_POLYNOMIAL_D(z, -7.0 / 51, 1.0 / 255, -2.0 / 69615, 1.0 / 34459425), r);
+    hf64 below = TW_POLYNOMIAL_D(z, 1.0, -8.0 / 17, 7.0 / 255, -4.0 / 9945, 1.0 / 765765);
+    hbool even = tw_veq_i64((hu64)quarters << 63, (hu64){0});
+    hf64 result =
+        tw_vflip_f64(tw_vselect_f64(even, above, -below) / tw_vselect_f64(even, below, above), tw_vsign_f64(x));
+    u32 huge = tw_vhuge_angles_f64(size);
+    return TW_RARELY(huge) ? tw_vrepair_tan_f64(result, huge, x, x) : result;
 }
 
 #define TW_HALF_PI_D 0x1.921fb54442d18p0

@@ -133,6 +133,10 @@ static inline vf32 tw_vlog1p_f32(vf32 x)
     return tw_vselect_f32(tw_vlt_f32(tw_vabs_f32(x), TW_F(0x1p-26f)), x, result);
 }
 
+#define tw_vasinh_f32(x) TW_IN_DOUBLE(tw_vasinh_f64, x)
+#define tw_vacosh_f32(x) TW_IN_DOUBLE(tw_vacosh_f64, x)
+#define tw_vatanh_f32(x) TW_IN_DOUBLE(tw_vatanh_f64, x)
+
 // ---- Powers and roots. Going through double makes exact what can be, such as 10 cubed. ----
 
 // `result` is right for the magnitude of x, where that and y are finite and x is not 0.
@@ -160,7 +164,6 @@ static inline vf32 tw_vpow_f32(vf32 x, vf32 y)
     return TW_USUALLY(tw_vbits(usual) == TW_ALL_LANES) ? result : tw_vpow_limits_f32(x, y, result);
 }
 
-#define tw_vshort_cbrt(x) tw_vshort_exp2(tw_vshort_log2(x) * (1.0 / 3))
 static inline vf32 tw_vcbrt_f32(vf32 x)
 {
     vf32 size = tw_vabs_f32(x), root = tw_vflip_f32(TW_IN_DOUBLE(tw_vshort_cbrt, size), tw_vsign_f32(x));
@@ -191,7 +194,7 @@ TW_DEFINE_FMOD(tw_vfmod_f32, vf32, vu32, tw_vabs_f32, tw_vsign_f32, tw_vfloor_f3
 #define tw_vhuge_angles_f32(size) tw_vbits(tw_vlt_f32(TW_F(0x1p17f), size))
 TW_DEFINE_REPAIR(tw_vrepair_sin_f32, vf32, tw_libm_sin(x[l]))
 TW_DEFINE_REPAIR(tw_vrepair_cos_f32, vf32, tw_libm_cos(x[l]))
-TW_DEFINE_REPAIR(tw_vrepair_tan_f32, vf32, tw_tan_f64(x[l]))
+TW_DEFINE_REPAIR(tw_vrepair_tan_f32, vf32, tw_libm_tan(x[l]))
 
 // x - n pi
 TW_FUNCTION vf32 tw_vreduce_pi_f32(vf32 x, vf32 n)

@@ -9,7 +9,7 @@
 TW_REAL TW_ONE(fabs), TW_ONE(sqrt), TW_ONE(floor), TW_ONE(ceil), TW_ONE(trunc), TW_ONE(rint), TW_ONE(nearbyint);
 TW_REAL TW_TWO(fmin), TW_TWO(fmax), TW_NAMED(fma)(TW_REAL, TW_REAL, TW_REAL), TW_NAMED(ldexp)(TW_REAL, int);
 TW_REAL TW_ONE(exp), TW_ONE(exp2), TW_ONE(exp10), TW_ONE(expm1), TW_ONE(log), TW_ONE(log2), TW_ONE(log10);
-TW_REAL TW_ONE(log1p), TW_TWO(pow), TW_ONE(cbrt), TW_TWO(hypot), TW_TWO(fmod), TW_TWO(remainder);
+TW_REAL TW_ONE(log1p), TW_ONE(cbrt), TW_TWO(hypot), TW_TWO(fmod), TW_TWO(remainder);
 TW_REAL TW_ONE(sin), TW_ONE(cos), TW_ONE(tan), TW_ONE(asin), TW_ONE(acos), TW_ONE(atan), TW_TWO(atan2);
 TW_REAL TW_ONE(sinh), TW_ONE(cosh), TW_ONE(tanh), TW_ONE(asinh), TW_ONE(acosh), TW_ONE(atanh);
 TW_REAL TW_ONE(erf), TW_ONE(erfc), TW_ONE(tgamma), TW_ONE(lgamma);
@@ -145,6 +145,13 @@ static inline TW_REAL TW_NAMED(scalbln)(TW_REAL __x, long __n)
 }
 
 // ---- The rest ----
+
+// A square is one correctly rounded product, on every device.
+static inline TW_REAL TW_NAMED(pow)(TW_REAL __x, TW_REAL __y)
+{
+    TW_REAL __power = TW_OWN(pow)(__x, __y);
+    return __y == 2 ? __x * __x : __power;
+}
 
 static inline TW_REAL TW_NAMED(fdim)(TW_REAL __x, TW_REAL __y)
 {

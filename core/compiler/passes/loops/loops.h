@@ -86,6 +86,8 @@ tw_pass tw_loops_join_walks;
 
 // ---- neighbours.c ----
 
+// Whether two accesses lie so close that one block could hold both.
+bool tw_loops_are_neighbours(const ir_inst *a, const ir_inst *b);
 // Needs an item's code, with its checks.
 tw_pass tw_loops_join_neighbours;
 

@@ -13,7 +13,7 @@ typedef struct {
     bool changed;
 } mover;
 
-static bool are_neighbours(const ir_inst *a, const ir_inst *b)
+bool tw_loops_are_neighbours(const ir_inst *a, const ir_inst *b)
 {
     int64_t apart = llabs((int64_t)a->access.offset - b->access.offset);
     return a->args[0] == b->args[0] && a->args[1] == b->args[1] && a->access.scale == b->access.scale &&
@@ -31,7 +31,7 @@ static const ir_inst *last_neighbour(mover *m, const ir_inst *load)
                 m->waits_for[inst->id] = mark;
         if (inst->op == IR_CHECK ? m->waits_for[inst->id] == mark : inst->op != IR_LOAD && !ir_is(inst, IR_PURE))
             break;
-        last = inst->op == IR_LOAD && are_neighbours(load, inst) ? inst : last;
+        last = inst->op == IR_LOAD && tw_loops_are_neighbours(load, inst) ? inst : last;
     }
     return last;
 }

@@ -10,6 +10,7 @@ enum {
     FLOAT_LATENCY = 6,
     PLAIN_GAIN = 4,
     TRIAL_ROWS = 4,
+    NEARBY = 16,
     INSTRUCTIONS_A_CYCLE = 3,
 };
 
@@ -41,6 +42,23 @@ static uint32_t cost_of(const ir_inst *inst)
     }
 }
 
+// Whether nearby accesses move neighbouring cells, all in the same direction, so that they will go together.
+static bool joins_neighbours(const ir_inst *access)
+{
+    const ir_inst *inst = access;
+    for (int steps = 0; inst->prev && steps < NEARBY; steps++)
+        inst = inst->prev;
+    bool found = false;
+    for (int steps = 0; inst && steps < 2 * NEARBY; inst = inst->next, steps++) {
+        if (inst == access || !ir_is(inst, IR_READS | IR_WRITES) || !tw_loops_are_neighbours(access, inst))
+            continue;
+        if (inst->op != access->op)
+            return false;
+        found = true;
+    }
+    return found;
+}
+
 static uint32_t access_cost(const profiler *p, const ir_inst *access, bool masked)
 {
     uint32_t by_lane = 2 * p->lanes, indexed = by_lane + p->lanes / 2;
@@ -53,6 +71,8 @@ static uint32_t access_cost(const profiler *p, const ir_inst *access, bool maske
         return p->lanes;
     if (access->op == IR_LOAD && pattern == TW_ACCESS_SCATTERED && tw_slope_of(p->variances, access->args[1]) <= 2)
         return p->lanes;
+    if ((pattern == TW_ACCESS_STRIDED || pattern == TW_ACCESS_SCATTERED) && joins_neighbours(access))
+        return p->lanes * 3 / 4;
     switch (pattern) {
     case TW_ACCESS_SAME:
     case TW_ACCESS_CONSECUTIVE: return 1;

@@ -98,6 +98,27 @@ static ir_inst *look_up(gang *g, access_part part, ir_inst *first, ir_inst *dist
     return tw_ir_emit(&g->r.b, &model);
 }
 
+// Whole words are quicker to gather than narrow cells, and the rest of an aligned word is always readable.
+static ir_inst *gather_from_words(gang *g, const ir_inst *load, ir_inst *index)
+{
+    ir_builder *b = &g->r.b;
+    ir_inst word = *load;
+    word.access = (ir_access){.cell = IR_CELL_I32, .scale = WORD};
+    ir_inst *bytes =
+        tw_ir_binary_int(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, index, load->access.scale), load->access.offset);
+    ir_inst *words = tw_gang_emit_access(g, &word, IR_GATHER, tw_ir_binary_int(b, IR_SAR, bytes, 2), 0, NULL, NULL);
+    return tw_gang_low_cell(g, load, tw_ir_binary(b, IR_SHR, words, tw_ir_binary_int(b, IR_SHL, bytes, 3)));
+}
+
+// A joined pair of bytes may straddle two words, and the bytes of a small object of records may not fit 32 bits.
+static bool lies_in_a_word(const gang *g, const ir_inst *load)
+{
+    const tw_object *object = object_of(g, load);
+    int32_t size = cell_size(load);
+    return g->on_cpu && size < WORD && load->args[1]->type == IR_I32 && object->small && object->align >= WORD &&
+           load->access.scale == (uint32_t)size && load->access.offset % size == 0;
+}
+
 static ir_inst *gather(gang *g, access_part part)
 {
     ir_builder *b = &g->r.b;
@@ -109,7 +130,9 @@ static ir_inst *gather(gang *g, access_part part)
     }
     ir_inst *index = tw_gang_indices(g, &part);
     ir_inst *access =
-        tw_gang_emit_access(g, part.old, part.value ? IR_SCATTER : IR_GATHER, index, 0, part.value, part.mask);
+        !part.value && lies_in_a_word(g, part.old)
+            ? gather_from_words(g, part.old, index)
+            : tw_gang_emit_access(g, part.old, part.value ? IR_SCATTER : IR_GATHER, index, 0, part.value, part.mask);
     if (!skips_idle)
         return access;
     tw_ir_set(b, loaded, access);
