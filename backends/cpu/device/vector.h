@@ -263,3 +263,6 @@ TW_DEFINE_MASKED_STORE(tw_vstore_masked_i64, hu64, hbool, tw_vbits_half, any_u64
 
 // Keeps lanes in memory, from where each takes one instruction to fetch.
 #define TW_SPILL(lanes) __asm__("" : "+m"(lanes))
+
+// Computes a vector here. gcc would put off a long sum until all its terms are known, and spill them meanwhile.
+#define TW_SETTLE(a)

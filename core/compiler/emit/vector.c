@@ -212,6 +212,17 @@ static void print_by_lane(tw_printer *p, const ir_inst *inst)
     tw_print_line(p, "}");
 }
 
+enum { SUM_STRETCH = 6, LONGEST_SUM = 1024 };
+
+// The additions, one after another, that end in a value.
+static uint32_t sum_length(const ir_inst *value)
+{
+    uint32_t length = 0;
+    for (; value->op == IR_ADD && length < LONGEST_SUM; length++)
+        value = value->args[value->args[0]->op != IR_ADD];
+    return length;
+}
+
 static void print_arithmetic(tw_printer *p, const ir_inst *inst)
 {
     const ir_inst *x = inst->args[0];
@@ -226,6 +237,8 @@ static void print_arithmetic(tw_printer *p, const ir_inst *inst)
                         tw_print_part(p, x, TW_PART_HIGH));
     else
         print_parts(p, inst, arithmetic);
+    if (inst->type == IR_I32 && sum_length(inst) % SUM_STRETCH == SUM_STRETCH - 1)
+        tw_print_line(p, "TW_SETTLE(%s);", tw_print_value(p, inst));
 }
 
 static const char *splat(tw_printer *p, const ir_inst *inst, tw_part part)

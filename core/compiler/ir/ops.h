@@ -162,6 +162,8 @@ enum {
     /* IR_BOOL, the same in all items. A gang that has one is faster, but right only if it leaves at once when this */ \
     /* is false; other code must then run its items. */ \
     X(GANG_IS_REGULAR, gang_is_regular, 0, 0) \
+    /* Up to here, such a gang may still leave in that way. */ \
+    X(GANG_COMMITS, gang_commits, 0, IR_EFFECT) \
 \
     /* ---- Vectors of ir_function.lanes lanes. A mask is a vector of IR_BOOL. ---- */ \
     /* A THREADS target has only VLOAD, VSTORE, EXTRACT and PACK, of four IR_I32, aligned and without a mask. */ \

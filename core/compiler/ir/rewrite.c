@@ -45,6 +45,15 @@ ir_function *tw_ir_rewrite_end(ir_rewriter *r)
     return r->b.function;
 }
 
+ir_function *tw_ir_rewrite_end_if(ir_rewriter *r, bool changed)
+{
+    ir_function *result = tw_ir_rewrite_end(r);
+    if (changed)
+        return result;
+    tw_ir_function_free(result);
+    return NULL;
+}
+
 ir_function *tw_ir_rewrite(ir_rewriter *r, tw_context *context, const ir_function *old, ir_folding folding,
                            ir_visitor *visit)
 {

@@ -26,6 +26,8 @@ void tw_ir_rewrite_region(ir_rewriter *r, const ir_region *region);
 // Visits one instruction, and maps it to the result.
 ir_inst *tw_ir_rewrite_inst(ir_rewriter *r, const ir_inst *old);
 ir_function *tw_ir_rewrite_end(ir_rewriter *r);
+// Likewise, but gives NULL unless the pass has changed something.
+ir_function *tw_ir_rewrite_end_if(ir_rewriter *r, bool changed);
 
 // All three steps, for a pass that needs no side table.
 ir_function *tw_ir_rewrite(ir_rewriter *r, tw_context *context, const ir_function *old, ir_folding folding,

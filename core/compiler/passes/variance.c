@@ -2,6 +2,7 @@
 // widens until nothing changes.
 #include "compiler/passes/variance.h"
 
+#include "compiler/passes/optimise/rounds.h"
 #include "compiler/passes/widen.h"
 
 enum {
@@ -9,7 +10,8 @@ enum {
     ALL_ZEROS = 64,
     LONGEST_STRIDE = 1 << 20,
     CLOSE_CELLS = 4,
-    DEEPEST_INDEX = 16
+    DEEPEST_INDEX = 16,
+    DEEPEST_BOUND = 8,
 };
 
 typedef struct {
@@ -20,7 +22,7 @@ typedef struct {
 
 typedef struct {
     tw_variance variance; // of a construct, only `axes`: those along which items part ways in it
-    bool leaks, feeds_index, foreseeable, assumed;
+    bool leaks, feeds_index, foreseeable, assumed, parallel;
 } inst_state;
 
 struct tw_variances {
@@ -30,6 +32,7 @@ struct tw_variances {
     inst_state *insts;
     variable_state *variables;
     const ir_inst *assuming; // the latest GANG_IS_REGULAR
+    bool may_give_up;        // no GANG_COMMITS has followed it
     uint32_t width, height;  // of the gang being walked
     bool changed;
 };
@@ -274,12 +277,26 @@ static bool is_safe_bet(const tw_variances *v, const ir_inst *inst)
     return inst->op == IR_SEXT || (is_long && tw_variance_of(v, args[0]).stride == 1);
 }
 
+// Whether it compares two values that rise together, as in `for (i = x - r; i < x + r; i++)`.
+static bool compares_parallels(const tw_variances *v, const ir_inst *inst)
+{
+    if (!ir_is(inst, IR_COMPARES))
+        return false;
+    tw_variance left = tw_variance_of(v, inst->args[0]), right = tw_variance_of(v, inst->args[1]);
+    return left.kind == TW_STRIDE_EXACT && right.kind == TW_STRIDE_EXACT && left.stride && left.stride == right.stride;
+}
+
 static void note_value(tw_variances *v, const ir_inst *inst)
 {
     inst_state *state = &v->insts[inst->id];
     state->variance = settle(value_variance(v, inst), inst->type);
-    v->assuming = inst->op == IR_GANG_IS_REGULAR ? inst : v->assuming;
-    if (!v->assuming || !tw_ir_region_within(inst->region, v->assuming->region)) {
+    if (inst->op == IR_GANG_IS_REGULAR)
+        v->assuming = inst, v->may_give_up = true;
+    bool is_regular = v->assuming && tw_ir_region_within(inst->region, v->assuming->region);
+    state->parallel = ((is_regular && v->may_give_up) || v->layout.hopeful) && compares_parallels(v, inst);
+    if (state->parallel)
+        state->variance = (tw_variance){.axes = state->variance.axes & (uint8_t)~TW_AXIS_X};
+    if (!is_regular) {
         state->foreseeable = true;
         return;
     }
@@ -300,6 +317,27 @@ static void note_feeds_index(tw_variances *v, const ir_inst *value, int depth)
     v->insts[value->id].feeds_index = true;
     for (unsigned i = 0; i < value->arg_count; i++)
         note_feeds_index(v, value->args[i], depth + 1);
+}
+
+static bool follows_column(const ir_inst *value, int depth)
+{
+    for (unsigned i = 0; ir_is(value, IR_ARITH) && depth > 0 && i < value->arg_count; i++)
+        if (follows_column(value->args[i], depth - 1))
+            return true;
+    return value->op == IR_GANG_ID && value->imm == 0;
+}
+
+// The bounds of a loop over an item's neighbourhood count as indices.
+static void note_window(tw_variances *v, const ir_inst *compare)
+{
+    for (int side = 0; compare->region->owner && side < 2; side++) {
+        const ir_inst *counter = compare->args[side], *bound = compare->args[!side];
+        if (compare->region->owner->op == IR_LOOP && tw_is_carried(counter, compare->region->owner) &&
+            follows_column(bound, DEEPEST_BOUND) && follows_column(tw_carried_first(counter), DEEPEST_BOUND)) {
+            note_feeds_index(v, tw_carried_first(counter), 0);
+            note_feeds_index(v, bound, 0);
+        }
+    }
 }
 
 // A gang runs under one set of masks, so parting along either of its axes counts as both.
@@ -357,6 +395,8 @@ static void walk(tw_variances *v)
             v->height = shape.parts_y;
         } else if (inst->op == IR_IF) {
             part_ways(v, inst, tw_variance_of(v, inst->args[0]).axes);
+        } else if (inst->op == IR_GANG_COMMITS) {
+            v->may_give_up = false;
         } else if (inst->op == IR_BREAK) {
             note_break(v, inst);
         } else if (inst->op == IR_SET) {
@@ -382,6 +422,8 @@ const tw_variances *tw_variance_analyse(tw_arena *arena, const ir_function *func
             v->variables[inst->imm].get = inst;
         if (ir_is(inst, IR_READS | IR_WRITES))
             note_feeds_index(v, inst->args[1], 0);
+        if (ir_is(inst, IR_COMPARES))
+            note_window(v, inst);
     }
     while (v->changed) {
         v->changed = false;
@@ -409,6 +451,11 @@ bool tw_variance_is_foreseeable(const tw_variances *v, const ir_inst *value)
 bool tw_variance_is_assumed(const tw_variances *v, const ir_inst *value)
 {
     return v->insts[value->id].assumed;
+}
+
+bool tw_variance_is_parallel(const tw_variances *v, const ir_inst *value)
+{
+    return v->insts[value->id].parallel;
 }
 
 bool tw_variance_diverges(const tw_variances *v, const ir_inst *construct)

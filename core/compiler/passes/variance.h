@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     int x_dimension, y_dimension; // of the grid
     uint32_t width, height;
-    bool flat; // a row is consecutive items of a group, and may span several of the group's own rows
+    bool flat;    // a row is consecutive items of a group, and may span several of the group's own rows
+    bool hopeful; // for a guess at the cost: takes every gang to be regular; see tw_variance_is_parallel
 } tw_gang_layout;
 
 typedef struct tw_variances tw_variances;
@@ -46,6 +47,9 @@ bool tw_variance_is_read(const tw_variances *variances, uint64_t variable);
 // whether it is one whose likely stride is taken to be exact, which GANG_IS_REGULAR must then test.
 bool tw_variance_is_foreseeable(const tw_variances *variances, const ir_inst *value);
 bool tw_variance_is_assumed(const tw_variances *variances, const ir_inst *value);
+// Whether it is a comparison of two values with one stride, taken to be the same along a row. That holds unless either
+// wraps there, and then the gang must leave as it would for GANG_IS_REGULAR.
+bool tw_variance_is_parallel(const tw_variances *variances, const ir_inst *value);
 
 // Whether items of one gang may take different sides of an IF, or different ways out of a BLOCK, LOOP or GANG.
 bool tw_variance_diverges(const tw_variances *variances, const ir_inst *construct);

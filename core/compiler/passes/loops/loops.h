@@ -20,7 +20,7 @@ typedef struct {
     bool rows_share;       // loops load vectors that all rows share
 } loops_profile;
 
-loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension);
+loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension, bool has_rows);
 
 // ---- shape.c ----
 

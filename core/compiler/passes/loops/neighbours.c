@@ -74,9 +74,5 @@ ir_function *tw_loops_join_neighbours(const tw_pipeline *p)
     m.waits_for = TW_NEW_ARRAY(m.r.arena, uint32_t, old->inst_count);
     m.is_copied = TW_NEW_ARRAY(m.r.arena, bool, old->inst_count);
     tw_ir_rewrite_region(&m.r, &old->body);
-    ir_function *result = tw_ir_rewrite_end(&m.r);
-    if (m.changed)
-        return result;
-    tw_ir_function_free(result);
-    return NULL;
+    return tw_ir_rewrite_end_if(&m.r, m.changed);
 }

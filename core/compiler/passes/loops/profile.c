@@ -11,6 +11,7 @@ enum {
     PLAIN_GAIN = 4,
     TRIAL_ROWS = 4,
     NEARBY = 16,
+    DIVISION_COST = 12,
     INSTRUCTIONS_A_CYCLE = 3,
 };
 
@@ -38,6 +39,11 @@ static uint32_t cost_of(const ir_inst *inst)
     case IR_BREAK: return 0;
     case IR_MATH: return LOOPS_MATH_SIZE;
     case IR_CHECK: return 3;
+    case IR_SQRT:
+    case IR_DIV:
+    case IR_UDIV:
+    case IR_REM:
+    case IR_UREM: return ir_is_wide(inst->type) ? 2 * DIVISION_COST : DIVISION_COST;
     default: return ir_is_wide(inst->type) ? 2 : 1;
     }
 }
@@ -99,8 +105,8 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
         profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
     }
     profile->part_cost += at.gang_rounds * cost;
-    profile->item_cost +=
-        (at.is_plain ? at.rounds / PLAIN_GAIN : at.rounds) * (inst->op == IR_MATH ? LOOPS_MATH_SIZE : cost > 0);
+    bool is_slow = inst->op == IR_MATH || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM);
+    profile->item_cost += (at.is_plain ? at.rounds / PLAIN_GAIN : at.rounds) * (is_slow ? cost : cost > 0);
     profile->has_warps |= ir_is(inst, IR_WARP_WIDE);
 }
 
@@ -209,10 +215,11 @@ static void profile_region(profiler *p, const ir_region *region, setting at)
     }
 }
 
-loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension)
+loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension, bool has_rows)
 {
     tw_arena *arena = tw_arena_new(p->context);
-    tw_gang_layout trial = {x_dimension, !x_dimension, TW_ABI_WARP, TRIAL_ROWS, false};
+    tw_gang_layout trial = {x_dimension, !x_dimension, TW_ABI_WARP, has_rows ? TRIAL_ROWS : 1,
+                            .hopeful = !p->function->kernel.signature->has_group};
     profiler profiler = {tw_variance_analyse(arena, p->function, &trial),
                          p->target->lanes,
                          {0},

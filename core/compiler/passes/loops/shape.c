@@ -96,13 +96,19 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limi
     bool in_gangs = limits.parts > 0;
     bool has_group = p->function->kernel.signature->has_group;
     loops_plan plan = {.lanes = in_gangs ? p->target->lanes : 1, .layout.y_dimension = 1, .gangs_x = 1, .gangs_y = 1};
-    loops_profile chosen = tw_loops_profile(p, 0);
+    loops_profile chosen = tw_loops_profile(p, 0, true);
     if (in_gangs && !has_group && hints.has_rows) {
-        loops_profile turned = tw_loops_profile(p, 1);
+        loops_profile turned = tw_loops_profile(p, 1, true);
         if (hints.narrow || 5 * turned.part_cost < 4 * chosen.part_cost) {
             chosen = turned;
             plan.layout = (tw_gang_layout){.x_dimension = 1, .y_dimension = 0};
         }
+    }
+    // A loop may make the same rounds all along a row, and others in the next.
+    if (!has_group && chosen.has_divergent_loop) {
+        loops_profile row = tw_loops_profile(p, plan.layout.x_dimension, false);
+        hints.has_rows &= row.has_divergent_loop;
+        chosen = row.has_divergent_loop ? chosen : row;
     }
     // Where each lane must reach memory on its own, vectors only add work.
     if (!has_group && chosen.part_cost > chosen.item_cost * plan.lanes)

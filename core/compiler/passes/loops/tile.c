@@ -6,47 +6,46 @@
 
 typedef struct {
     loops_items items;
-    const ir_inst *commitment; // see find_commitment
-    ir_inst *attempt;          // the construct that a whole gang leaves to give up, for as long as it may
+    const bool *commits;   // see find_commitments
+    const ir_region *mark; // where the latest GANG_COMMITS stands, or NULL
+    ir_inst *attempt;      // the construct that a whole gang leaves to give up; NULL at an edge
 } tiler;
 
-static bool is_read(const ir_function *function, const tw_object *object)
+// By id: whether an item must not carry out the instruction twice, or it is the outermost loop around such a one. A
+// store to what the kernel never reads does no harm, since the item stores the same again.
+static const bool *find_commitments(tw_arena *arena, const ir_function *function)
 {
-    IR_WALK(inst, &function->body)
-        if (ir_is(inst, IR_READS) && ir_may_alias(object, &function->objects.items[inst->args[0]->imm]))
-            return true;
-    return false;
-}
-
-// The first instruction that an item must not carry out twice, or the outermost loop around that; or NULL. A store to
-// what the kernel never reads does no harm, since the item stores the same again.
-static const ir_inst *find_commitment(tw_arena *arena, const ir_function *function)
-{
-    bool *is_harmless = TW_NEW_ARRAY(arena, bool, function->objects.count);
+    bool *is_read = TW_NEW_ARRAY(arena, bool, function->objects.count), reads_aliased = false;
     IR_WALK(inst, &function->body) {
-        if (!ir_is(inst, IR_WRITES) && inst->op != IR_PRINT)
+        if (!ir_is(inst, IR_READS))
             continue;
-        if (inst->op == IR_STORE) {
-            const tw_object *object = &function->objects.items[inst->args[0]->imm];
-            bool *harmless = &is_harmless[inst->args[0]->imm];
-            *harmless = *harmless || object->space == TW_SPACE_PRIVATE || !is_read(function, object);
-            if (*harmless)
-                continue;
-        }
-        const ir_inst *first = inst;
-        for (const ir_inst *around = inst; around; around = around->region->owner)
-            first = around->op == IR_LOOP ? around : first;
-        return first;
+        const tw_object *object = &function->objects.items[inst->args[0]->imm];
+        is_read[inst->args[0]->imm] = object->space != TW_SPACE_PRIVATE;
+        reads_aliased |= object->space == TW_SPACE_GLOBAL && !object->unaliased;
     }
-    return NULL;
+    bool *commits = TW_NEW_ARRAY(arena, bool, function->inst_count);
+    IR_WALK(inst, &function->body) {
+        const tw_object *object = inst->op == IR_STORE ? &function->objects.items[inst->args[0]->imm] : NULL;
+        bool harms = object ? is_read[inst->args[0]->imm] ||
+                                  (reads_aliased && object->space == TW_SPACE_GLOBAL && !object->unaliased)
+                            : inst->op == IR_ATOMIC || inst->op == IR_PRINT;
+        const ir_inst *first = inst;
+        for (const ir_inst *around = inst; harms && around; around = around->region->owner)
+            first = around->op == IR_LOOP ? around : first;
+        commits[first->id] |= harms;
+    }
+    return commits;
 }
 
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     tiler *t = (tiler *)r;
-    if (old == t->commitment)
-        t->attempt = NULL;
-    if (old->op != IR_CHECK || !t->attempt)
+    // Each way into a commitment has its own mark, since the branch that holds another may yet be folded away.
+    if (t->attempt && t->commits[old->id] && !(t->mark && tw_ir_region_within(r->b.region, t->mark))) {
+        tw_ir_op(&r->b, IR_GANG_COMMITS, IR_VOID, 0, 0, NULL);
+        t->mark = r->b.region;
+    }
+    if (old->op != IR_CHECK || !t->attempt || t->mark)
         return tw_loops_visit(r, old);
     tw_ir_break_if(&r->b, tw_ir_unary(&r->b, IR_NOT, tw_ir_mapped(r, old->args[0])), t->attempt);
     return NULL;
@@ -145,7 +144,7 @@ ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
 {
     tiler t = {0};
     tw_loops_begin(&t.items, p, plan, 1, visit);
-    t.commitment = find_commitment(t.items.r.arena, p->function);
+    t.commits = find_commitments(t.items.r.arena, p->function);
     ir_builder *b = &t.items.r.b;
     ir_kernel *kernel = &b->function->kernel;
     int along = plan->layout.x_dimension, across = plan->layout.y_dimension;

@@ -165,9 +165,5 @@ ir_function *tw_loops_join_walks(const tw_pipeline *p)
     w.variances = tw_variance_analyse(w.r.arena, old, NULL);
     w.runs = TW_NEW_ARRAY(w.r.arena, run *, old->inst_count);
     tw_ir_rewrite_region(&w.r, &old->body);
-    ir_function *result = tw_ir_rewrite_end(&w.r);
-    if (w.changed)
-        return result;
-    tw_ir_function_free(result);
-    return NULL;
+    return tw_ir_rewrite_end_if(&w.r, w.changed);
 }

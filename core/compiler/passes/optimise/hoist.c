@@ -237,9 +237,5 @@ ir_function *tw_pass_hoist(const tw_pipeline *p)
     h.contended = tw_find_contended_objects(h.r.arena, old);
     h.fates = TW_NEW_ARRAY(h.r.arena, fate, old->inst_count);
     tw_ir_rewrite_region(&h.r, &old->body);
-    ir_function *result = tw_ir_rewrite_end(&h.r);
-    if (h.changed)
-        return result;
-    tw_ir_function_free(result);
-    return NULL;
+    return tw_ir_rewrite_end_if(&h.r, h.changed);
 }

@@ -74,8 +74,13 @@ void tw_optimise_variant(tw_pipeline *p)
     TW_RUN(p, tw_pass_addresses);
     TW_RUN(p, tw_pass_narrow);
     RUN_AND_PROMOTE(p, tw_pass_hoist);
+    // The compilers of threads nest and divide by themselves.
+    bool is_for_loops = !p->target || p->target->model == TW_TARGET_LOOPS;
+    if (is_for_loops && RUN_AND_PROMOTE(p, tw_pass_nest)) {
+        RUN_AND_PROMOTE(p, tw_pass_forward);
+        RUN_AND_PROMOTE(p, tw_pass_flatten);
+    }
     simplify_memory(p);
-    // The compilers of threads do this themselves.
-    if (!p->target || p->target->model == TW_TARGET_LOOPS)
+    if (is_for_loops)
         TW_RUN(p, tw_pass_divide);
 }

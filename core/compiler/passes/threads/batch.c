@@ -249,15 +249,11 @@ ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts)
     const ir_function *old = p->function;
     batcher t = {.parts = parts};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
-    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false});
+    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
     t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
     t.loaded = TW_NEW_ARRAY(t.r.arena, ir_inst *, old->inst_count);
     t.values = TW_NEW_ARRAY(t.r.arena, uint64_t, old->inst_count);
     t.known = TW_NEW_ARRAY(t.r.arena, bool, old->inst_count);
     tw_ir_rewrite_region(&t.r, &old->body);
-    ir_function *result = tw_ir_rewrite_end(&t.r);
-    if (t.changed)
-        return result;
-    tw_ir_function_free(result);
-    return NULL;
+    return tw_ir_rewrite_end_if(&t.r, t.changed);
 }

@@ -152,7 +152,7 @@ threads_profile tw_threads_profile(const tw_pipeline *pipeline, int along)
 {
     const ir_function *function = pipeline->function;
     tw_arena *arena = tw_arena_new(pipeline->context);
-    tw_gang_layout trial = {along, !along, TRIAL_WIDTH, TRIAL_ROWS, false};
+    tw_gang_layout trial = {along, !along, TRIAL_WIDTH, TRIAL_ROWS, false, false};
     profiler p = {
         .function = function,
         .variances = tw_variance_analyse(arena, function, &trial),

@@ -28,15 +28,18 @@ static void find_near(const gang *g, const ir_inst *first, const ir_inst **near)
     for (const ir_inst *inst = first; inst && count < LOOK_AHEAD; inst = inst->next, count++) {
         if (ir_is(inst, IR_PURE))
             continue;
-        if (inst->op != first->op)
+        if (inst->op != IR_LOAD && inst->op != IR_STORE)
+            return;
+        if (inst->op != first->op && ir_may_alias(object_of(g, inst), object_of(g, first)))
             return;
         int64_t distance = (int64_t)inst->access.offset - first->access.offset, cell = distance / size + CELLS - 1;
-        bool joins = could_join(g, inst) && inst->args[0] == first->args[0] && inst->args[1] == first->args[1] &&
-                     inst->access.scale == first->access.scale && cell_size(inst) == size && distance % size == 0 &&
-                     cell >= 0 && cell < 2 * CELLS - 1 && !near[cell];
+        bool joins = inst->op == first->op && could_join(g, inst) && inst->args[0] == first->args[0] &&
+                     inst->args[1] == first->args[1] && inst->access.scale == first->access.scale &&
+                     cell_size(inst) == size && distance % size == 0 && cell >= 0 && cell < 2 * CELLS - 1 &&
+                     !near[cell];
         if (joins)
             near[cell] = inst;
-        else if (inst->op == IR_STORE)
+        else if (inst->op == IR_STORE && ir_may_alias(object_of(g, inst), object_of(g, first)))
             return;
     }
 }

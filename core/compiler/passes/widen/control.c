@@ -360,6 +360,7 @@ static bool widen_one(gang *g, const ir_inst *old)
     case IR_LOOP: run_target(g, old); break;
     case IR_BREAK: run_break(g, old); break;
     case IR_GANG_IS_REGULAR: tw_gang_test_assumptions(g, old); break;
+    case IR_GANG_COMMITS: break;
     case IR_GET: tw_gang_get(g, old); break;
     case IR_SET: tw_gang_set(g, old); break;
     case IR_LOAD: tw_gang_load(g, old); break;

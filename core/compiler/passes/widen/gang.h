@@ -49,6 +49,7 @@ typedef struct {
     uint32_t parts;
     gang_mask mask;
     uint32_t mask_variables;                   // the first of those that also hold `mask`, across jumps
+    ir_inst *attempt;                          // the new construct that it leaves if it is not regular
     ir_inst *waiting;                          // the innermost new construct at whose end other items wait
     uint32_t budget;                           // old instructions that may still be copied for a mask-free path
     const ir_inst *held[GANG_MAX_INTERLEAVED]; // strided stores that wait for their neighbours
@@ -94,6 +95,10 @@ void tw_gang_get(gang *g, const ir_inst *old);
 void tw_gang_set(gang *g, const ir_inst *old);
 void tw_gang_clear_variable(gang *g, uint32_t old_variable);
 
+// ---- arithmetic.c ----
+
+ir_inst *tw_gang_compute_part(gang *g, const ir_inst *old, uint32_t part);
+
 // ---- guess.c ----
 
 // If `holds`, a row begins at `first` and has the value's likely stride.
@@ -106,6 +111,8 @@ bool tw_gang_note_guess(gang *g, const ir_inst *old);
 gang_guess tw_gang_guess(gang *g, const ir_inst *old, uint32_t row);
 // Of a value whose stride is assumed: the first item of a row.
 ir_inst *tw_gang_assumed_base(gang *g, const ir_inst *old, uint32_t row);
+// Leaves for `attempt` unless the comparison is the same all along a row.
+void tw_gang_test_parallel(gang *g, const ir_inst *compare, uint32_t row);
 void tw_gang_test_assumptions(gang *g, const ir_inst *old); // GANG_IS_REGULAR
 
 // ---- masks.c ----

@@ -106,8 +106,24 @@ ir_inst *tw_gang_assumed_base(gang *g, const ir_inst *old, uint32_t row)
     return guess_from_operands(g, old, row).first;
 }
 
+void tw_gang_test_parallel(gang *g, const ir_inst *compare, uint32_t row)
+{
+    ir_builder *b = &g->r.b;
+    int64_t span = gang_variance(g, compare->args[0]).stride * (g->lanes * g->shape.parts_x - 1);
+    ir_op before = compare->op == IR_LT || compare->op == IR_LE ? IR_LT : IR_ULT;
+    for (int side = 0; compare->op != IR_EQ && compare->op != IR_NE && side < 2; side++) {
+        ir_inst *first = tw_gang_base(g, compare->args[side], row), *last = tw_ir_binary_int(b, IR_ADD, first, span);
+        ir_inst *wraps = tw_ir_binary(b, before, span > 0 ? last : first, span > 0 ? first : last);
+        tw_ir_break_if(b, tw_ir_unary(b, IR_RARELY, wraps), g->attempt);
+    }
+}
+
 void tw_gang_test_assumptions(gang *g, const ir_inst *old)
 {
+    const ir_inst *exit = old;
+    while (exit->op != IR_IF)
+        exit = exit->next;
+    g->attempt = g->r.map[exit->body->last->target->id];
     gang_guess all = {.holds = tw_ir_int(&g->r.b, IR_BOOL, true)};
     IR_WALK(inst, old->region) {
         if (inst == old || inst->type == IR_VOID || !tw_variance_is_foreseeable(g->variances, inst))

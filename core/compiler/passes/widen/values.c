@@ -24,42 +24,11 @@ void tw_gang_define_base(gang *g, const ir_inst *old, uint32_t row, ir_inst *val
     *(is_shared(gang_variance(g, old)) ? &g->r.map[old->id] : &form(g, old)[row]) = value;
 }
 
-static bool fits_half(const gang *g, const ir_inst *old)
-{
-    return interval_within(g->ranges[old->id], (tw_interval){INT16_MIN, INT16_MAX});
-}
-
-// Processors multiply 16-bit factors twice as fast. One of them must have zeros in its high half.
-static bool has_short_factors(const gang *g, const ir_inst *old)
-{
-    if (old->op != IR_MUL || old->type != IR_I32 || !g->on_cpu || !fits_half(g, old->args[0]) ||
-        !fits_half(g, old->args[1]))
-        return false;
-    const ir_inst *y = old->args[1];
-    return y->op == IR_CONST ? __builtin_popcountll(y->imm) > 1
-                             : g->ranges[y->id].low >= 0 || g->ranges[old->args[0]->id].low >= 0;
-}
-
-static ir_inst *compute_part(gang *g, const ir_inst *old, uint32_t part)
-{
-    bool shifts = old->op == IR_SHL || old->op == IR_SHR || old->op == IR_SAR;
-    bool by_scalar = shifts && !(gang_variance(g, old->args[1]).axes & TW_AXIS_X);
-    ir_inst *args[3];
-    for (unsigned i = 0; i < old->arg_count; i++)
-        args[i] = by_scalar && i == 1 ? tw_gang_base(g, old->args[i], part / g->shape.parts_x)
-                                      : tw_gang_part(g, old->args[i], part);
-    if (!has_short_factors(g, old))
-        return tw_gang_emit(g, old, args, g->lanes > 1);
-    if (old->args[1]->op == IR_CONST)
-        args[1] = tw_gang_spread(g, tw_ir_const(&g->r.b, IR_I32, old->args[1]->imm & UINT16_MAX));
-    return tw_gang_halves(g, IR_FMA, args[0], args[1]);
-}
-
 ir_inst *tw_gang_part(gang *g, const ir_inst *old, uint32_t part)
 {
     tw_variance variance = gang_variance(g, old);
     if (g->guess_depths[old->id])
-        return compute_part(g, old, part);
+        return tw_gang_compute_part(g, old, part);
     if (variance.kind != TW_STRIDE_EXACT)
         return form(g, old)[part % (gang_rows(g, variance) * g->shape.parts_x)];
     ir_inst *base = tw_gang_spread(g, tw_gang_base(g, old, part / g->shape.parts_x));
@@ -150,6 +119,8 @@ static ir_inst *compute_base(gang *g, const ir_inst *old, uint32_t row)
 {
     if (old->op == IR_GANG_ID)
         return tw_ir_int(&g->r.b, IR_I32, row);
+    if (tw_variance_is_parallel(g->variances, old))
+        tw_gang_test_parallel(g, old, row);
     if (tw_variance_is_assumed(g->variances, old))
         return tw_gang_assumed_base(g, old, row);
     ir_inst *args[3];
@@ -169,7 +140,7 @@ void tw_gang_compute(gang *g, const ir_inst *old)
     if (tw_gang_note_guess(g, old))
         return;
     for (uint32_t part = 0; part < gang_rows(g, variance) * g->shape.parts_x; part++)
-        tw_gang_define_part(g, old, part, compute_part(g, old, part));
+        tw_gang_define_part(g, old, part, tw_gang_compute_part(g, old, part));
 }
 
 uint32_t tw_gang_new_variables(gang *g, ir_type type, bool of_parts, uint32_t count)
