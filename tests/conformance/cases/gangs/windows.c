@@ -1,11 +1,11 @@
 // Loops over an item's neighbourhood make each item's own rounds: at the edges, and where an index wraps within a gang.
 // So do quotients by a divisor that all items share, and a load that a test guards.
 // run: --grid 70,9 w=70 h=9 r=2 far=2147483600 d=7 in=random:630 out=zeros:6x630 --print out
-// digest: 0
+// digest: 5e838be3ee052508
 // run: --grid 96,8 w=96 h=8 r=3 far=-40 d=-2147483648 in=random:768 out=zeros:6x768 --print out
-// digest: 0
+// digest: 55ef70a3623ddbe8
 // run: --grid 96,8 w=96 h=8 r=0 far=2147483615 d=1 in=random:768 out=zeros:6x768 --print out
-// digest: 0
+// digest: 20438125cf5f2b72
 #include <twill/kernel.h>
 
 TW_KERNEL void around(int w, int h, int r, int far, int d, int n, const int *in, unsigned out[6][n])
