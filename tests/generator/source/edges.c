@@ -80,6 +80,22 @@ static void access(gen_writer *w)
     gen_line(w, "%s", GEN_APPLY(w, rules));
 }
 
+// Cells that a gang may fetch together: neighbours, a line of them, or a few that lie close.
+static void access_several(gen_writer *w)
+{
+    const char *view = gen_expand(w, "$(a,a,b,bytes)"), *i = gen_name(w, 'i');
+    static const gen_rule starts[] = {
+        {3, "$e"},
+        {2, "$(x,id) * $(n,m,2,3,4,5,6) + $v"},
+        {2, "$(x,id) $(/ 2,/ 3 * 2,>> 1,^ n,% 7,& 12) + $v"},
+        {1, "b[$v & 31] & $(3,15,28)"},
+    };
+    gen_line(w, "$(int,int,int64_t) %s = $(,,2 *,4 *) (%s) + %s;", i, GEN_APPLY(w, starts),
+             *view == 'a' ? "base" : "0");
+    for (int count = gen_between(w, 1, 4), cell = 0; count; count--, cell += gen_chance(w, 85) ? 1 : 2)
+        gen_line(w, "h = h * 33 + %s[%s + %d];", view, i, cell);
+}
+
 static const char *declare_index(gen_writer *w, unsigned flags)
 {
     const char *name = gen_name(w, 'j');
@@ -95,8 +111,15 @@ static void edge_loop(gen_writer *w)
     const char *type = gen_expand(w, "$(int,int,int,int64_t,unsigned,uint8_t,short)");
     const char *start = gen_expand(w, gen_chance(w, 50) ? "$(0,0,1,-1)" : "$e"), *end = gen_edge_index(w);
     const char *i = declare_index(w, 0);
-    int form = gen_between(w, 0, 9);
-    if (form < 3) {
+    int form = gen_between(w, -2, 9);
+    if (form < 0) {
+        const char *centre = gen_expand(w, "(int)(x $(,,,+ k,+ INT32_MAX - 40))");
+        gen_line(w,
+                 "for (int %s = MOST((int)(%s - $(1u,2u,n + 0u)), $(0,INT32_MIN)); %s $(<,<=) LEAST((int)(%s + $(2u,m "
+                 "+ 0u)), $(40,INT32_MAX - 1)); %s++) {",
+                 i, centre, i, centre, i);
+        gen_line(w, "if (fuel-- <= 0) break;");
+    } else if (form < 3) {
         gen_line(w, "for (int %s = $(0,0,1,-1,-2); %s $(<,<=) $(n,m,2,5,x,y); %s$(++,++, += 2, += 3)) {", i, i, i);
     } else if (form < 4) {
         gen_line(w, "for (int %s = $(n,m,n - 1,4); %s $(>,>=) $(0,1,-n); %s$(--, -= 2)) {", i, i, i);
@@ -157,7 +180,7 @@ static void edge_block(gen_writer *w, bool in_loop)
     }
     w->depth = gen_between(w, 0, 2);
     if (!has_access || gen_chance(w, 30))
-        access(w);
+        (gen_chance(w, 30) ? access_several : access)(w);
     w->nesting--;
     w->places.count = outer;
 }
