@@ -6,6 +6,7 @@ typedef enum {
     BENCH_SHORT,     // random, of 16 bits
     BENCH_FEW_ONES,  // floats, whose sums are exact in any order
     BENCH_FRACTIONS, // floats from 0 up to 1
+    BENCH_BELL,      // floats from -1 to 1, most of them near 0
     BENCH_RUNS,      // of 1 to 8 equal keys
     BENCH_LONG_RUNS, // of up to 2000
     BENCH_FEW_KEYS,  // 16 random ones

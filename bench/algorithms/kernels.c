@@ -28,6 +28,7 @@ TW_KERNEL void make(int kind, uint64_t seed, uint32_t *out)
     case BENCH_SHORT: out[i] = random >> 16; break;
     case BENCH_FEW_ONES: out[i] = bits_of(random % 32 == 0); break;
     case BENCH_FRACTIONS: out[i] = bits_of((float)(random >> 8) * 0x1p-24f); break;
+    case BENCH_BELL: out[i] = bits_of((float)((int64_t)random - (uint32_t)mix(random)) * 0x1p-32f); break;
     case BENCH_RUNS: out[i] = (uint32_t)(i / 8 * 2 + (i % 8 > mix(i / 8) % 16)); break;
     case BENCH_LONG_RUNS: out[i] = (uint32_t)(i / 2000 * 2 + (i % 2000 > mix(i / 2000) % 2000)); break;
     case BENCH_FEW_KEYS: out[i] = (uint32_t)mix(random % 16); break;

@@ -3,7 +3,7 @@
 #include "sorters.h"
 
 enum {
-    LEAST_TILE = 1 << 13,
+    LEAST_TILE = 1 << 14,
     LEAST_STRETCH = 1 << 9, // keys in the segments that one group takes
     TILES_PER_UNIT = 4,
     ROUND_KEYS = 1 << 16, // so many make it worth the launches of one more round, which most sorts leave idle

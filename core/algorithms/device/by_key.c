@@ -47,7 +47,14 @@ static tw_partial tw_nothing(const tw_job *job)
 
 static tw_partial tw_join(tw_partial a, tw_partial b)
 {
+#if TW_BUILT_IN && TW_EXACT && !TW_ON_GPU
+    bool is_sum = TW_OPERATOR(1, 1) == 2; // which takes fewer steps
+    tw_operand value = is_sum ? tw_apply(TW_EITHER(tw_operand, b.runs == 0, a.value, 0), b.value)
+                              : TW_EITHER(tw_operand, b.runs == 0, tw_apply(a.value, b.value), b.value);
+    return (tw_partial){value, a.runs + b.runs};
+#else
     return (tw_partial){b.runs ? b.value : tw_apply(a.value, b.value), a.runs + b.runs};
+#endif
 }
 
 static bool tw_begins_run(const tw_job *job, int64_t i)
@@ -76,6 +83,10 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
 {
     if (TW_TASK == TW_SCAN_INCLUSIVE)
         return through;
+#if TW_EXACT && !TW_ON_GPU
+    if (TW_TASK == TW_SCAN_EXCLUSIVE)
+        return (tw_partial){TW_EITHER(tw_operand, before.runs == through.runs, before.value, job->identity)};
+#endif
     if (TW_TASK == TW_SCAN_EXCLUSIVE)
         return before.runs == through.runs ? before : tw_nothing(job);
     return (tw_partial){before.value, before.runs + through.runs};

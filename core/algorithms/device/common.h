@@ -17,6 +17,11 @@
 #define TW_LESSER(a, b) ((b) < (a) ? (b) : (a))
 #define TW_GREATER(a, b) ((b) > (a) ? (b) : (a))
 
+// `condition ? a : b` for integers of type T, where a CPU cannot predict the condition. A C compiler makes a
+// branch of a choice whenever that saves it a little work, and leaves arithmetic alone.
+#define TW_EITHER(T, condition, a, b) \
+    (TW_ON_GPU ? ((condition) ? (a) : (b)) : (T)((b) ^ (((a) ^ (b)) & -(T)(condition))))
+
 // An index that is below `length` by construction. The compiler can see that the result is, once it knows that `length`
 // is positive. So no check is left, and items that cannot fault need no masks at the barriers that follow.
 static inline int64_t tw_within(int64_t index, int64_t length)

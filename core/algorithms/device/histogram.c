@@ -13,7 +13,8 @@
 typedef TW_IN tw_in;
 typedef TW_COUNT tw_count;
 
-// tw_bin gives `bins` or more for a sample that is in none.
+// tw_bin gives `bins` or more for a sample that is in none. Where tw_is_narrow, tw_narrow_bin gives the same, or just
+// `bins`, in steps that a C compiler can vectorise.
 #if TW_BINNING == TW_BY_INTEGERS
 
 #define TW_OPERANDS tw_integer_bins rule
@@ -33,6 +34,20 @@ static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
     return bin;
 }
 
+static bool tw_is_narrow(TW_OPERANDS)
+{
+    return sizeof(tw_in) <= sizeof(uint32_t) && !rule.fine_fraction && rule.lead <= UINT32_MAX - rule.span;
+}
+
+static uint32_t tw_narrow_bin(tw_in sample, uint32_t bins, TW_OPERANDS)
+{
+    uint32_t distance = (uint32_t)sample - (uint32_t)rule.first;
+    uint64_t far = distance + (uint32_t)rule.lead;
+    uint64_t share = far * (uint32_t)(rule.fraction >> 32) + (far * (uint32_t)rule.fraction >> 32);
+    uint32_t bin = (uint32_t)far * (uint32_t)rule.whole + (uint32_t)(share >> 32);
+    return TW_EITHER(uint32_t, distance > (uint32_t)rule.span, bins, bin);
+}
+
 #elif TW_BINNING == TW_BY_REALS
 
 #define TW_OPERANDS tw_in low, tw_in high
@@ -46,6 +61,9 @@ static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
     return (sample >= low) & (sample < high) ? TW_LESSER(bin, (uint32_t)bins - 1) : (uint32_t)bins;
 }
 
+#define tw_is_narrow(...) true
+#define tw_narrow_bin (uint32_t) tw_bin
+
 #else
 
 #include "order.h"
@@ -57,6 +75,9 @@ static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
 {
     return (uint64_t)tw_search(edges, sample, true, flip) - 1;
 }
+
+#define tw_is_narrow(...) false
+#define tw_narrow_bin(...) 0
 
 #endif
 
@@ -73,11 +94,15 @@ TW_KERNEL TW_GROUP(1) void tw_count_alone(uint32_t stretch, tw_count *counts, ui
     for (; first < end; first += BLOCK) {
         uint32_t places[BLOCK];
         int count = (int)TW_LESSER(end - first, BLOCK);
-        for (int k = 0; k < count; k++) {
-            uint64_t any_bin = tw_bin(samples[first + k], (uint64_t)bins, TW_ARGUMENTS);
-            uint32_t bin = (uint32_t)(TW_BINNING == TW_BY_REALS ? any_bin : TW_LESSER(any_bin, (uint64_t)bins));
-            places[k] = bin * copies + ((uint32_t)k & (copies - 1));
-        }
+        if (tw_is_narrow(TW_ARGUMENTS))
+            for (int k = 0; k < count; k++)
+                places[k] = tw_narrow_bin(samples[first + k], (uint32_t)bins, TW_ARGUMENTS);
+        else
+            for (int k = 0; k < count; k++)
+                places[k] =
+                    (uint32_t)TW_LESSER(tw_bin(samples[first + k], (uint64_t)bins, TW_ARGUMENTS), (uint64_t)bins);
+        for (int k = 0; k < count; k++)
+            places[k] = places[k] * copies + ((uint32_t)k & (copies - 1));
         for (int k = 0; k < count; k++)
             own[places[k]]++;
     }

@@ -20,7 +20,7 @@ static void tw_copy_run(tw_side out, int64_t to, tw_run run)
         out.values[to + i] = run.values[first + i];
 }
 
-// A C compiler would make a branch of several choices by one condition, unless they are done by arithmetic.
+// TW_EITHER for any type that fits a word.
 #define TW_DEFINE_CHOICE(name, T) \
     static T name(T a, T b, bool takes_b) \
     { \
@@ -32,7 +32,7 @@ static void tw_copy_run(tw_side out, int64_t to, tw_run run)
         } first = {0}, second = {0}; \
         first.whole = a; \
         second.whole = b; \
-        first.bits ^= (first.bits ^ second.bits) & -(uint64_t)takes_b; \
+        first.bits = TW_EITHER(uint64_t, takes_b, second.bits, first.bits); \
         return first.whole; \
     }
 TW_DEFINE_CHOICE(tw_either_key, tw_key)

@@ -27,7 +27,10 @@ static tw_key tw_ordinal(tw_key bits, uint64_t flip)
         return bits ^ (tw_key)flip;
     const tw_key sign = (tw_key)1 << (8 * sizeof bits - 1);
     const tw_key infinity = (tw_key)(sizeof bits == sizeof(float) ? 0x7f800000 : 0x7ff0000000000000);
-    tw_key magnitude = bits & (sign - 1), ordinal = bits & sign ? sign - magnitude : sign + magnitude;
+    tw_key magnitude = bits & (sign - 1), negative = -(bits >> (8 * sizeof bits - 1));
+    if (!TW_ON_GPU) // as TW_EITHER would, in fewer steps
+        return ((sign + (magnitude ^ negative) - negative) ^ (tw_key)flip) | -(tw_key)(magnitude > infinity);
+    tw_key ordinal = bits & sign ? sign - magnitude : sign + magnitude;
     return magnitude > infinity ? (tw_key)-1 : ordinal ^ (tw_key)flip;
 }
 

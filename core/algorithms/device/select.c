@@ -66,7 +66,7 @@ static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
     tw_partial place = outcome / 2, is_chosen = outcome % 2;
     if (TW_PARTITION) {
         tw_partial as_other = job->totals[tw_len(job->totals) - 1] + (tw_partial)i - place;
-        place = is_chosen ? place : as_other;
+        place = TW_EITHER(tw_partial, is_chosen, place, as_other);
     }
     if ((TW_PARTITION || is_chosen) && place < (uint64_t)tw_len(job->out))
         job->out[place] = job->in[i];

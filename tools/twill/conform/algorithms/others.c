@@ -31,6 +31,8 @@ static void histogram_even_bins(tw_rig *d)
     if (!is_thorough(d))
         return;
     check_even_bins(d, new_numbers(d, TW_ELEMENT(int32_t), 20000, DENSE, -600, 600), 5000, -500, 500);
+    check_even_bins(d, new_keys(d, TW_ELEMENT(int32_t), 20000, DENSE), 1999, -0x1p31, 0x1p31);
+    check_even_bins(d, new_keys(d, TW_ELEMENT(int32_t), 2000, DENSE), 77, -0x1p32, 0x1p30);
     check_even_bins(d, new_keys(d, TW_ELEMENT(uint8_t), 20000, BACKWARD), 100, -44, 300);
     check_even_bins(d, new_keys(d, TW_ELEMENT(uint8_t), 100, DENSE), 3, 256, 300);
     check_even_bins(d, new_numbers(d, TW_ELEMENT(float), 20000, DENSE, -600, 600), 256, -512, 512);

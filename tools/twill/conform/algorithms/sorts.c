@@ -92,7 +92,7 @@ static array new_values(tw_rig *d, int64_t n)
 static void sort_floats_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 4, 16, 32, 3584, 6144, 8192, large_size(d, 6144 * 200, 32768))
+    EACH_SIZE(n, d, 4, 16, 32, 3584, 6144, 16384, large_size(d, 6144 * 200, 32768))
         check_keys(d, new_keys(d, TW_ELEMENT(float), n, DENSE));
 }
 
@@ -148,7 +148,7 @@ static void sort_skewed_and_ordered_keys(tw_rig *d)
         return;
     check_pairs(d, new_skewed_keys(d, TW_ELEMENT(int64_t), n), new_values(d, n), TW_DESCENDING, descending);
     // In order, but for a step down at one of the CPU's tile edges.
-    for (int64_t step = 8191; step <= 8193; step++) {
+    for (int64_t step = 16383; step <= 16385; step++) {
         array keys = NEW_ARRAY(d, int32_t, 20000);
         for (int64_t i = 0; i < keys.count; i++)
             set(&keys, i, (long double)(i < step ? i : i - 2));
