@@ -21,16 +21,16 @@ static uint32_t bits_of(float x)
 // The count of elements is a power of two.
 TW_KERNEL void make(int kind, uint64_t seed, uint32_t *out)
 {
-    uint64_t i = (uint64_t)tw_global_id(0), n = (uint64_t)tw_len(out);
-    uint32_t random = (uint32_t)mix(i + (seed << 40)), gap = (uint32_t)(((uint64_t)1 << 32) / n);
+    uint64_t i = (uint64_t)tw_global_id(0), n = (uint64_t)tw_len(out), salt = seed << 40;
+    uint32_t random = (uint32_t)mix(i + salt), gap = (uint32_t)(((uint64_t)1 << 32) / n);
     switch (kind) {
     case BENCH_RANDOM: out[i] = random; break;
     case BENCH_SHORT: out[i] = random >> 16; break;
     case BENCH_FEW_ONES: out[i] = bits_of(random % 32 == 0); break;
     case BENCH_FRACTIONS: out[i] = bits_of((float)(random >> 8) * 0x1p-24f); break;
     case BENCH_BELL: out[i] = bits_of((float)((int64_t)random - (uint32_t)mix(random)) * 0x1p-32f); break;
-    case BENCH_RUNS: out[i] = (uint32_t)(i / 8 * 2 + (i % 8 > mix(i / 8) % 16)); break;
-    case BENCH_LONG_RUNS: out[i] = (uint32_t)(i / 2000 * 2 + (i % 2000 > mix(i / 2000) % 2000)); break;
+    case BENCH_RUNS: out[i] = (uint32_t)(i / 8 * 2 + (i % 8 > mix(i / 8 + salt) % 16)); break;
+    case BENCH_LONG_RUNS: out[i] = (uint32_t)(i / 2000 * 2 + (i % 2000 > mix(i / 2000 + salt) % 2000)); break;
     case BENCH_FEW_KEYS: out[i] = (uint32_t)mix(random % 16); break;
     case BENCH_SKEWED: out[i] = random >> mix(random) % 32; break;
     case BENCH_SORTED: out[i] = (uint32_t)i * gap + random % gap; break;
@@ -39,11 +39,11 @@ TW_KERNEL void make(int kind, uint64_t seed, uint32_t *out)
     }
 }
 
-TW_KERNEL void make_offsets(int length, bool is_uneven, int32_t *offsets)
+TW_KERNEL void make_offsets(int length, bool is_uneven, uint64_t seed, int32_t *offsets)
 {
     int64_t s = tw_global_id(0);
     bool is_end = s == 0 || s == tw_len(offsets) - 1;
-    offsets[s] = (int32_t)(s * length - (is_end ? 0 : (int64_t)(mix((uint64_t)s) % (uint64_t)length)));
+    offsets[s] = (int32_t)(s * length - (is_end ? 0 : (int64_t)(mix((uint64_t)s + (seed << 40)) % (uint64_t)length)));
     if (is_uneven)
         offsets[s] = (int32_t)(s * length / (tw_len(offsets) - s));
 }

@@ -14,8 +14,10 @@
 
 enum { PEERS = 2, MOST_ROUNDS = 101, LEAST_ROUNDS = 3, DIGESTED_PER_ITEM = 16 };
 
-static const char usage[] = "usage: twill_bench_algorithms [--table cuda,cpu] [--row NAME,...] [--size POWER,...]\n"
-                            "A size is a power of two, from 10. Exit status: 1 if a result differs, 2 on a failure.\n";
+static const char usage[] =
+    "usage: twill_bench_algorithms [--table cuda,cpu] [--row NAME,...] [--size POWER,...] [--fresh]\n"
+    "--fresh makes new inputs for each call, so that a CPU cannot learn where its branches go.\n"
+    "A size is a power of two, from 10. Exit status: 1 if a result differs, 2 on a failure.\n";
 static const double seconds_per_figure = 0.04;
 
 typedef bool peer_function(bench_algorithm, const bench_operands *);
@@ -39,7 +41,7 @@ typedef struct {
 } entry;
 
 static const char *chosen_rows, *chosen_sizes;
-static bool all_agree = true;
+static bool is_fresh, all_agree = true;
 
 static void must(tw_status status)
 {
@@ -96,18 +98,21 @@ static void resize_stage(bench_stage *s, int64_t n)
         *rows[i] = tw_buffer_new(s->accel, uint32_t, n);
     }
     s->n = n;
-    make_input(s, s->b, BENCH_RANDOM, 2);
 }
 
-static void set_stage(bench_stage *s, const bench_row *row)
+static void make_inputs(const bench_stage *s, const bench_row *row, int seed)
 {
-    int length = row->segments == BENCH_TINY ? 8 : 1024;
-    s->segments = s->n / length;
+    must(tw_launch(s->q, tw_program_kernel(s->program, "make_offsets"), TW_GRID(s->segments + 1), s->n / s->segments,
+                   row->segments == BENCH_UNEVEN, seed, s->offsets));
+    make_input(s, s->a, row->input, 2 * seed + 1);
+    make_input(s, s->b, BENCH_RANDOM, 2 * seed + 2);
+}
+
+static void cut_into_segments(bench_stage *s, const bench_row *row)
+{
+    s->segments = s->n / (row->segments == BENCH_TINY ? 8 : 1024);
     tw_release(s->offsets);
     s->offsets = tw_buffer_new(s->accel, int32_t, s->segments + 1);
-    must(tw_launch(s->q, tw_program_kernel(s->program, "make_offsets"), TW_GRID(s->segments + 1), length,
-                   row->segments == BENCH_UNEVEN, s->offsets));
-    make_input(s, s->a, row->input, 1);
 }
 
 static void *address_of(tw_buffer *buffer)
@@ -178,6 +183,7 @@ static int compare_doubles(const void *a, const void *b)
 // The median, in microseconds, after a first call whose outputs give `digest`.
 static double measure(entry e, uint64_t *digest)
 {
+    make_inputs(e.stage, e.row, 0);
     if (isnan(run_once(&e, true)))
         return NAN;
     *digest = digest_of_outputs(&e);
@@ -185,8 +191,11 @@ static double measure(entry e, uint64_t *digest)
         usleep(10000); // lets the last contestant's threads stop spinning
     double times[MOST_ROUNDS], start = now();
     size_t rounds = 0;
-    while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && now() - start < seconds_per_figure))
+    while (rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && now() - start < seconds_per_figure)) {
+        if (is_fresh)
+            make_inputs(e.stage, e.row, (int)rounds + 1);
         times[rounds++] = run_once(&e, false);
+    }
     qsort(times, rounds, sizeof *times, compare_doubles);
     return times[rounds / 2] * 1e6;
 }
@@ -207,7 +216,7 @@ static double compete(entry e, uint64_t wanted)
 static void run_row(table *t, const bench_row *row, int power)
 {
     uint64_t digest = 0;
-    set_stage(&t->stage, row);
+    cut_into_segments(&t->stage, row);
     double own = measure((entry){row, &t->stage, NULL}, &digest), best = NAN;
     printf("| %s | 2^%d | %.1f |", row->name, power, own);
     for (int p = 0; p < PEERS; p++)
@@ -217,7 +226,7 @@ static void run_row(table *t, const bench_row *row, int power)
     t->log_sum += isnan(best) ? 0 : log(best / own);
     t->compared += !isnan(best);
     if (t->second.accel) {
-        set_stage(&t->second, row);
+        cut_into_segments(&t->second, row);
         printf(" %.2f |", own / compete((entry){row, &t->second, NULL}, digest));
     }
     printf("\n");
@@ -329,13 +338,14 @@ int main(int argc, char **argv)
     static const struct option options[] = {{"table", required_argument, NULL, 't'},
                                             {"row", required_argument, NULL, 'r'},
                                             {"size", required_argument, NULL, 's'},
+                                            {"fresh", no_argument, NULL, 'f'},
                                             {NULL, 0, NULL, 0}};
     static table tables[] = {
         {.name = "cuda", .peer_names = {"cub", "thrust"}, .main_sizes = "10,12,20,24,28", .other_sizes = "26"},
         {.name = "cpu",
          .peer_names = {"thrust_openmp", "thrust_tbb"},
-         .main_sizes = "12,16,20,24",
-         .other_sizes = "12,16,20,24"},
+         .main_sizes = "12,16,22,26",
+         .other_sizes = "12,16,22"},
     };
     const char *chosen_tables = NULL;
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -343,7 +353,10 @@ int main(int argc, char **argv)
             fputs(usage, stderr);
             return 2;
         }
-        *(option == 't' ? &chosen_tables : option == 'r' ? &chosen_rows : &chosen_sizes) = optarg;
+        if (option == 'f')
+            is_fresh = true;
+        else
+            *(option == 't' ? &chosen_tables : option == 'r' ? &chosen_rows : &chosen_sizes) = optarg;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)

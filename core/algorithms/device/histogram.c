@@ -34,7 +34,7 @@ static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
     return bin;
 }
 
-static bool tw_is_narrow(TW_OPERANDS)
+static bool tw_is_narrow(uint64_t bins, TW_OPERANDS)
 {
     return sizeof(tw_in) <= sizeof(uint32_t) && !rule.fine_fraction && rule.lead <= UINT32_MAX - rule.span;
 }
@@ -53,16 +53,45 @@ static uint32_t tw_narrow_bin(tw_in sample, uint32_t bins, TW_OPERANDS)
 #define TW_OPERANDS tw_in low, tw_in high
 #define TW_ARGUMENTS low, high
 
-// It works in halves, whose difference cannot overflow.
-static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
+// These work in halves, whose difference cannot overflow.
+static tw_in tw_scale(uint64_t bins, TW_OPERANDS)
 {
-    tw_in scale = (tw_in)bins / (high * 0.5f - low * 0.5f);
-    uint32_t bin = (uint32_t)(int32_t)((sample * 0.5f - low * 0.5f) * scale);
-    return (sample >= low) & (sample < high) ? TW_LESSER(bin, (uint32_t)bins - 1) : (uint32_t)bins;
+    return (tw_in)bins / (high * 0.5f - low * 0.5f);
 }
 
-#define tw_is_narrow(...) true
-#define tw_narrow_bin (uint32_t) tw_bin
+static tw_in tw_position(tw_in sample, uint64_t bins, TW_OPERANDS)
+{
+    return (sample * 0.5f - low * 0.5f) * tw_scale(bins, TW_ARGUMENTS);
+}
+
+static uint32_t tw_bin_if_any(uint32_t bin, tw_in sample, uint32_t bins, TW_OPERANDS)
+{
+    return TW_EITHER(uint32_t, (sample >= low) & (sample < high), TW_LESSER(bin, bins - 1), bins);
+}
+
+static uint64_t tw_bin(tw_in sample, uint64_t bins, TW_OPERANDS)
+{
+    return tw_bin_if_any((uint32_t)(int32_t)tw_position(sample, bins, TW_ARGUMENTS), sample, (uint32_t)bins,
+                         TW_ARGUMENTS);
+}
+
+static bool tw_is_narrow(uint64_t bins, TW_OPERANDS)
+{
+    return bins <= 1 << 22 && tw_scale(bins, TW_ARGUMENTS) < 0x1p127f;
+}
+
+// A conversion would branch to saturate. Adding the least number that has no fraction rounds into its low bits.
+static uint32_t tw_narrow_bin(tw_in sample, uint32_t bins, TW_OPERANDS)
+{
+    const tw_in whole = sizeof(tw_in) == sizeof(float) ? 0x1p23f : 0x1p52f;
+    tw_in position = tw_position(sample, bins, TW_ARGUMENTS);
+    union {
+        tw_in real;
+        uint32_t low_bits;
+    } nearest = {position + whole};
+    uint32_t bin = nearest.low_bits % (1 << 23) - (nearest.real - whole > position);
+    return tw_bin_if_any(bin, sample, bins, TW_ARGUMENTS);
+}
 
 #else
 
@@ -94,7 +123,7 @@ TW_KERNEL TW_GROUP(1) void tw_count_alone(uint32_t stretch, tw_count *counts, ui
     for (; first < end; first += BLOCK) {
         uint32_t places[BLOCK];
         int count = (int)TW_LESSER(end - first, BLOCK);
-        if (tw_is_narrow(TW_ARGUMENTS))
+        if (tw_is_narrow((uint64_t)bins, TW_ARGUMENTS))
             for (int k = 0; k < count; k++)
                 places[k] = tw_narrow_bin(samples[first + k], (uint32_t)bins, TW_ARGUMENTS);
         else

@@ -36,6 +36,7 @@ static void histogram_even_bins(tw_rig *d)
     check_even_bins(d, new_keys(d, TW_ELEMENT(uint8_t), 20000, BACKWARD), 100, -44, 300);
     check_even_bins(d, new_keys(d, TW_ELEMENT(uint8_t), 100, DENSE), 3, 256, 300);
     check_even_bins(d, new_numbers(d, TW_ELEMENT(float), 20000, DENSE, -600, 600), 256, -512, 512);
+    check_even_bins(d, new_numbers(d, TW_ELEMENT(double), 2000, DENSE, -600, 600), 64, -512, 512);
 }
 
 static void histogram_is_exact_at_the_edges_of_wide_bins(tw_rig *d)
