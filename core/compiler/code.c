@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHORT_CODE = 300 };
+
 typedef struct {
     const tw_plan *plan;
     const uint64_t *facts;
@@ -48,6 +50,7 @@ static void compile(tw_context *context, const code_job *job, tw_code *code)
     code->threads = kernel->threads;
     code->unit_cost = kernel->unit_cost;
     code->by_item = kernel->lanes == 1;
+    code->is_short = p.function->inst_count <= SHORT_CODE;
     code->reports = false;
     IR_WALK(inst, &p.function->body)
         code->reports |= inst->op == IR_REPORT || inst->op == IR_PRINT;

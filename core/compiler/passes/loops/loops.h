@@ -29,6 +29,7 @@ typedef struct {
     uint32_t lanes; // 1 for an item at a time, with no GANG
     tw_gang_shape shape;
     tw_gang_layout layout;
+    bool has_loop;
     bool is_warp;              // warp operations fix the gang
     uint32_t gangs_x, gangs_y; // in a unit without a group
     uint64_t gang_cost;        // see tw_code.unit_cost
@@ -90,6 +91,11 @@ tw_pass tw_loops_join_walks;
 bool tw_loops_are_neighbours(const ir_inst *a, const ir_inst *b);
 // Needs an item's code, with its checks.
 tw_pass tw_loops_join_neighbours;
+
+// ---- versions.c ----
+
+// Needs an item's code in normal form, with its checks. Leaves no normal form.
+tw_pass tw_loops_make_versions;
 
 // ---- tally.c ----
 

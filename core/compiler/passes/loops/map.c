@@ -35,6 +35,8 @@ static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits l
         tw_pipeline_take(p, tw_loops_cut(p, &plan, count), "tw_loops_cut");
     } else {
         plan = tw_loops_choose(p, hints, limits);
+        if (plan.lanes == 1 && limits.parts > 0 && p->level > 1 && TW_RUN(p, tw_loops_make_versions))
+            tw_tidy(p);
         tw_pipeline_take(p, tw_loops_tile(p, &plan), "tw_loops_tile");
     }
     if (hints.large)

@@ -84,7 +84,7 @@ static uint32_t access_cost(const profiler *p, const ir_inst *access, bool maske
     case TW_ACCESS_CONSECUTIVE: return 1;
     case TW_ACCESS_MOSTLY_REGULAR: return 3;
     case TW_ACCESS_STRIDED: return masked ? indexed : cells <= 4 ? 3 * cells : by_lane;
-    default: return indexed;
+    default: return indexed + (tw_ir_cell_size(access->access.cell) < 4 ? p->lanes / 2 : 0);
     }
 }
 
@@ -185,6 +185,10 @@ static bool is_plain_loop(const profiler *p, const ir_inst *loop)
         if (is_access ? !tw_loops_walks(p->variances, inst) && tw_variance_access(p->variances, inst) != TW_ACCESS_SAME
                       : inst->op == IR_MATH || inst->op == IR_CHECK || (ir_is(inst, IR_NESTS) && branches++))
             return false;
+        const ir_inst *test = inst->op == IR_IF ? inst->args[0] : NULL;
+        for (unsigned i = 0; test && ir_is(test, IR_COMPARES) && i < 2; i++)
+            if (test->args[i]->op == IR_CONST && test->args[i]->imm < ROUNDS)
+                return false;
     }
     return walks && !carries_float(loop);
 }

@@ -83,6 +83,10 @@ static void fit_grid(loops_plan *plan, const tw_pipeline *p, const loops_profile
         set_parts(plan, smaller(parts, CACHE_LINE_ITEMS / plan->lanes), 1);
         plan->gangs_y = 2 * CACHE_LINE_ITEMS;
         return;
+    } else if (has_rows && profile->has_loop && !profile->packs) {
+        // A grid that is narrower than the gang is all edge.
+        uint32_t parts_x = smaller(parts, CACHE_LINE_ITEMS / plan->lanes);
+        set_parts(plan, parts_x, parts / parts_x);
     } else {
         set_parts(plan, parts, 1);
     }
@@ -119,6 +123,7 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limi
         fit_group(&plan, p, &chosen, limits);
     else
         fit_grid(&plan, p, &chosen, hints, limits);
+    plan.has_loop = chosen.has_loop;
     plan.shape.compact = limits.compact;
     plan.shape.turned = plan.layout.x_dimension != 0;
     plan.shape.streaming = hints.streaming;

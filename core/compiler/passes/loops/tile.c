@@ -4,11 +4,14 @@
 // masks and no reports.
 #include "compiler/passes/loops/loops.h"
 
+#include <string.h>
+
 typedef struct {
     loops_items items;
     const bool *commits;   // see find_commitments
     const ir_region *mark; // where the latest GANG_COMMITS stands, or NULL
     ir_inst *attempt;      // the construct that a whole gang leaves to give up; NULL at an edge
+    bool overlaps; // the last gang of a row or column repeats some items of the one before, rather than be an edge
 } tiler;
 
 // By id: whether an item must not carry out the instruction twice, or it is the outermost loop around such a one. A
@@ -105,9 +108,15 @@ static void run_edge(loops_items *items, place first)
     tw_loops_close_range(b, y);
 }
 
-static ir_inst *fits(ir_builder *b, ir_inst *first, uint32_t length, int dimension)
+// Whether a whole gang fits along one dimension, if need be by starting earlier.
+static ir_inst *fit(tiler *t, ir_inst **first, uint32_t length, int dimension)
 {
-    return tw_ir_binary(b, IR_LE, tw_ir_binary_int(b, IR_ADD, first, length), tw_ir_grid_size(b, dimension));
+    ir_builder *b = &t->items.r.b;
+    ir_inst *size = tw_ir_grid_size(b, dimension);
+    if (!t->overlaps)
+        return tw_ir_binary(b, IR_LE, tw_ir_binary_int(b, IR_ADD, *first, length), size);
+    *first = tw_ir_binary(b, IR_MIN, *first, tw_ir_binary_int(b, IR_SUB, size, length));
+    return tw_ir_binary(b, IR_LE, tw_ir_int(b, IR_I64, length), size);
 }
 
 static void run_place(tiler *t, place first)
@@ -124,12 +133,13 @@ static void run_place(tiler *t, place first)
         run_edge(items, first);
         return;
     }
-    ir_inst *whole = fits(b, first.x, plan->layout.width, plan->layout.x_dimension);
+    place start = first;
+    ir_inst *whole = fit(t, &start.x, plan->layout.width, plan->layout.x_dimension);
     if (plan->layout.height > 1)
-        whole = tw_ir_binary(b, IR_AND, whole, fits(b, first.y, plan->layout.height, plan->layout.y_dimension));
+        whole = tw_ir_binary(b, IR_AND, whole, fit(t, &start.y, plan->layout.height, plan->layout.y_dimension));
     ir_inst *done = tw_ir_open(b, IR_BLOCK, 0), *attempt = tw_ir_open(b, IR_BLOCK, 0);
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, whole), attempt);
-    open_gang(items, plan->shape, first);
+    open_gang(items, plan->shape, start);
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, tw_ir_op(b, IR_GANG_IS_REGULAR, IR_BOOL, 0, 0, NULL)), attempt);
     t->attempt = attempt;
     run_and_close(items);
@@ -145,6 +155,8 @@ ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
     tiler t = {0};
     tw_loops_begin(&t.items, p, plan, 1, visit);
     t.commits = find_commitments(t.items.r.arena, p->function);
+    // An edge has a single part, which in a loop mostly waits for itself.
+    t.overlaps = plan->has_loop && !memchr(t.commits, true, p->function->inst_count);
     ir_builder *b = &t.items.r.b;
     ir_kernel *kernel = &b->function->kernel;
     int along = plan->layout.x_dimension, across = plan->layout.y_dimension;

@@ -4,26 +4,6 @@
 #include "compiler/passes/loops/loops.h"
 #include "compiler/passes/optimise/rounds.h"
 
-enum { LARGEST_BODY = 100, DEEPEST_INDEX = 6 };
-
-// Whether each round adds exactly 1 to a value.
-static bool counts_rounds(const ir_inst *value, const ir_inst *loop, int depth)
-{
-    if (tw_is_carried(value, loop)) {
-        int direction;
-        const ir_inst *step = tw_carried_step(value, &direction);
-        return step && ir_is_const(step, direction);
-    }
-    if (depth == 0 || tw_is_invariant(value, loop))
-        return false;
-    if (value->op == IR_TRUNC)
-        return counts_rounds(value->args[0], loop, depth - 1);
-    for (int side = 0; side < (value->op == IR_ADD ? 2 : value->op == IR_SUB); side++)
-        if (tw_is_invariant(value->args[!side], loop) && counts_rounds(value->args[side], loop, depth - 1))
-            return true;
-    return false;
-}
-
 bool tw_loops_walks(const tw_variances *variances, const ir_inst *access)
 {
     const ir_inst *loop = access->region->owner;
@@ -32,7 +12,7 @@ bool tw_loops_walks(const tw_variances *variances, const ir_inst *access)
     tw_access_pattern pattern = tw_variance_access(variances, access);
     return pattern != TW_ACCESS_SAME && pattern != TW_ACCESS_CONSECUTIVE && !tw_variance_diverges(variances, loop) &&
            access->access.scale == tw_ir_cell_size(access->access.cell) && access->access.offset < INT32_MAX / 2 &&
-           counts_rounds(access->args[1], loop, DEEPEST_INDEX);
+           tw_counts_rounds(access->args[1], loop);
 }
 
 typedef struct {
@@ -48,27 +28,6 @@ typedef struct {
     int round; // that is being copied, or -1
     bool changed;
 } walker;
-
-// The loop's one way out, if that is `if (bound <= counter) break` before any effect.
-static const ir_inst *find_exit(const ir_inst *loop)
-{
-    const ir_inst *exit = loop->body->first;
-    while (exit && !ir_is(exit, IR_EFFECT))
-        exit = exit->next;
-    if (!exit || exit->op != IR_IF || exit->orelse->first || !exit->body->last || exit->body->last->op != IR_BREAK)
-        return NULL;
-    const ir_inst *test = exit->args[0];
-    if ((test->op != IR_LE && test->op != IR_ULE) || test->args[0]->region == loop->body ||
-        !tw_is_carried(test->args[1], loop) || !counts_rounds(test->args[1], loop, 0))
-        return NULL;
-    int size = 0;
-    IR_WALK(inst, loop->body) {
-        bool leaves = ir_is(inst, IR_ENDS) && inst != exit->body->last;
-        if (++size > LARGEST_BODY || leaves || inst->op == IR_LOOP || inst->op == IR_FENCE || ir_is(inst, IR_WARP_WIDE))
-            return NULL;
-    }
-    return exit;
-}
 
 // Whether loads may come three rounds early and stores three rounds late: no other access of the loop meets their
 // cells, but for the store of the cell that a round has loaded.
@@ -151,7 +110,7 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     walker *w = (walker *)r;
     if (w->round >= 0 && (old == w->exit || w->runs[old->id]))
         return old == w->exit ? NULL : copy_access(w, old, w->runs[old->id]);
-    const ir_inst *exit = old->op == IR_LOOP && is_in_whole_gang(old) ? find_exit(old) : NULL;
+    const ir_inst *exit = old->op == IR_LOOP && is_in_whole_gang(old) ? tw_short_loop_exit(old) : NULL;
     if (exit && find_runs(w, old, exit))
         copy_by_fours(w, old, exit);
     return tw_ir_copy(r, old);

@@ -2,7 +2,9 @@
 #include "compiler/passes/optimise/rounds.h"
 
 // How far operands are followed.
-enum { INVARIANT_DEPTH = 5, FIRST_ROUND_DEPTH = 8 };
+enum { INVARIANT_DEPTH = 5, COUNTER_DEPTH = 6, FIRST_ROUND_DEPTH = 8 };
+
+enum { LARGEST_BODY = 100 };
 
 static bool is_inside(const ir_inst *value, const ir_inst *loop)
 {
@@ -62,6 +64,48 @@ const ir_inst *tw_carried_step(const ir_inst *get, int *direction)
         if (next->args[side] == get && tw_is_invariant(next->args[1 - side], get->region->owner))
             return next->args[1 - side];
     return NULL;
+}
+
+static bool counts_rounds(const ir_inst *value, const ir_inst *loop, int depth)
+{
+    if (tw_is_carried(value, loop)) {
+        int direction;
+        const ir_inst *step = tw_carried_step(value, &direction);
+        return step && ir_is_const(step, direction);
+    }
+    if (depth == 0 || tw_is_invariant(value, loop))
+        return false;
+    if (value->op == IR_TRUNC)
+        return counts_rounds(value->args[0], loop, depth - 1);
+    for (int side = 0; side < (value->op == IR_ADD ? 2 : value->op == IR_SUB); side++)
+        if (tw_is_invariant(value->args[!side], loop) && counts_rounds(value->args[side], loop, depth - 1))
+            return true;
+    return false;
+}
+
+bool tw_counts_rounds(const ir_inst *value, const ir_inst *loop)
+{
+    return counts_rounds(value, loop, COUNTER_DEPTH);
+}
+
+const ir_inst *tw_short_loop_exit(const ir_inst *loop)
+{
+    const ir_inst *exit = loop->body->first;
+    while (exit && !ir_is(exit, IR_EFFECT))
+        exit = exit->next;
+    if (!exit || exit->op != IR_IF || exit->orelse->first || !exit->body->last || exit->body->last->op != IR_BREAK)
+        return NULL;
+    const ir_inst *test = exit->args[0];
+    if ((test->op != IR_LE && test->op != IR_ULE) || test->args[0]->region == loop->body ||
+        !tw_is_carried(test->args[1], loop) || !counts_rounds(test->args[1], loop, 0))
+        return NULL;
+    int size = 0;
+    IR_WALK(inst, loop->body) {
+        bool leaves = ir_is(inst, IR_ENDS) && inst != exit->body->last;
+        if (++size > LARGEST_BODY || leaves || inst->op == IR_LOOP || inst->op == IR_FENCE || ir_is(inst, IR_WARP_WIDE))
+            return NULL;
+    }
+    return exit;
 }
 
 static ir_inst *first_round_value(ir_rewriter *r, const ir_inst *value, const ir_inst *loop, int depth)

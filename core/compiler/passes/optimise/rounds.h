@@ -16,6 +16,10 @@ const ir_inst *tw_carried_next(const ir_inst *get);
 bool tw_is_invariant(const ir_inst *value, const ir_inst *loop);
 // The invariant that each round adds to a carried integer, or subtracts if `direction` comes back as -1; or NULL.
 const ir_inst *tw_carried_step(const ir_inst *get, int *direction);
+// Whether each round adds exactly 1 to a value.
+bool tw_counts_rounds(const ir_inst *value, const ir_inst *loop);
+// The one way out of a short innermost loop, if that is `if (bound <= counter) break` before any effect; else NULL.
+const ir_inst *tw_short_loop_exit(const ir_inst *loop);
 
 // For a rewriter that is about to copy the loop: a value as the first round computes it, or NULL if that takes more
 // than a little arithmetic. A value of the loop that is mapped already counts as computed.

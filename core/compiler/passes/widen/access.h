@@ -12,6 +12,20 @@ static inline const tw_object *object_of(const gang *g, const ir_inst *access)
     return &g->r.old->objects.items[access->args[0]->imm];
 }
 
+// See tw_object.small.
+static inline bool is_in_small_object(const gang *g, const ir_inst *access)
+{
+    const tw_object *object = object_of(g, access);
+    return object->small || (object->space != TW_SPACE_GLOBAL && object->size <= 1 << 30);
+}
+
+// What the start of the object is a multiple of.
+static inline size_t object_alignment(const gang *g, const ir_inst *access)
+{
+    const tw_object *object = object_of(g, access);
+    return g->on_cpu && object->space >= TW_SPACE_TABLE && object->align < 16 ? 16 : object->align;
+}
+
 static inline int32_t cell_size(const ir_inst *access)
 {
     return (int32_t)tw_ir_cell_size(access->access.cell);

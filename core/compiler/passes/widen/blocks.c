@@ -51,7 +51,7 @@ static bool make_a_block(const gang *g, const ir_inst *first, const ir_inst *con
     int32_t missing = 0;
     for (int32_t i = 0; i < count; i++)
         missing += !cells[i];
-    size_t multiple = object_of(g, first)->align | first->access.scale | (size_t)offset;
+    size_t multiple = object_alignment(g, first) | first->access.scale | (size_t)offset;
     bool is_readable = (cells[0] && cells[count - 1]) || multiple % (size_t)(count * cell_size(first)) == 0;
     return !missing || (missing == 1 && count == CELLS && first->op == IR_LOAD && is_readable);
 }
@@ -185,9 +185,10 @@ bool tw_gang_move_block(gang *g, const ir_inst *old)
     const gang_block *block = g->blocks[old->id];
     if (!block || !pays(g, block))
         return false;
-    tw_gang_release_stores(g, NULL);
-    g->words[old->id] = NULL;
     bool loads = old->op == IR_LOAD;
+    if (old == block->leader && g->held_count && ir_may_alias(object_of(g, g->held[0]), object_of(g, old)))
+        tw_gang_release_stores(g, NULL);
+    g->words[old->id] = NULL;
     uint32_t rows = loads ? gang_rows(g, gang_variance(g, old)) : g->shape.parts_y;
     for (uint32_t part = 0; old == block->leader && part < rows * g->shape.parts_x; part++)
         (block->whole.access.in_blocks ? move_words : loads ? load_as_one : store_as_one)(g, block, part, rows);

@@ -8,7 +8,7 @@ static int32_t row_alignment(const gang *g, const ir_inst *access)
 {
     tw_variance index = gang_variance(g, access->args[1]);
     size_t multiple = (size_t)access->access.scale << (index.zeros < 8 ? index.zeros : 8);
-    multiple |= object_of(g, access)->align | LARGEST_ALIGN;
+    multiple |= object_alignment(g, access) | LARGEST_ALIGN;
     return (int32_t)(multiple & -multiple);
 }
 

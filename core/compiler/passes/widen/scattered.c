@@ -35,7 +35,7 @@ static bool find_places(gang *g, const access_part *part, ir_inst **places)
 {
     ir_builder *b = &g->r.b;
     const ir_inst *index = part->old->args[1];
-    if (!g->mask.full || !g->on_cpu || (index->type == IR_I32 && !object_of(g, part->old)->small))
+    if (!g->mask.full || !g->on_cpu || (index->type == IR_I32 && !is_in_small_object(g, part->old)))
         return false;
     line row = line_of(g, index, part->number / g->shape.parts_x, DEEPEST_INDEX);
     for (uint32_t lane = 0; row.first && lane < g->lanes; lane++) {
@@ -85,7 +85,7 @@ ir_inst *tw_gang_indices(gang *g, access_part *part)
 static int64_t lookup_reach(const gang *g, const ir_inst *access)
 {
     int64_t size = cell_size(access), scale = access->access.scale;
-    if (access->op != IR_LOAD || access->args[1]->type != IR_I32 || !object_of(g, access)->small || scale % size)
+    if (access->op != IR_LOAD || access->args[1]->type != IR_I32 || !is_in_small_object(g, access) || scale % size)
         return 0;
     return (ir_lookup_span(g->lanes, (uint32_t)size) - size) / scale;
 }
@@ -113,10 +113,9 @@ static ir_inst *gather_from_words(gang *g, const ir_inst *load, ir_inst *index)
 // A joined pair of bytes may straddle two words, and the bytes of a small object of records may not fit 32 bits.
 static bool lies_in_a_word(const gang *g, const ir_inst *load)
 {
-    const tw_object *object = object_of(g, load);
     int32_t size = cell_size(load);
-    return g->on_cpu && size < WORD && load->args[1]->type == IR_I32 && object->small && object->align >= WORD &&
-           load->access.scale == (uint32_t)size && load->access.offset % size == 0;
+    return g->on_cpu && size < WORD && load->args[1]->type == IR_I32 && is_in_small_object(g, load) &&
+           object_alignment(g, load) >= WORD && load->access.scale == (uint32_t)size && load->access.offset % size == 0;
 }
 
 static ir_inst *gather(gang *g, access_part part)
