@@ -78,6 +78,9 @@ static tw_partial tw_reduce_rows(const tw_job *job, int64_t first, int64_t end, 
         tw_add_batch(&sums, first);
     for (; first < end; first += TW_COLUMNS)
         tw_add_line(&sums, first, end);
+    // A CPU then runs each row as one gang, which reads its stretch once instead of once for each vector of the row.
+    if (!TW_ON_GPU)
+        tw_warp_barrier();
     return tw_join_columns(&sums);
 }
 
