@@ -193,15 +193,17 @@ static tw_variance integer_variance(const tw_variances *v, const ir_inst *inst, 
         bool bitwise = inst->op >= IR_AND && inst->op <= IR_SAR;
         if (bitwise && bitwise_variance(v, inst, a, &result))
             return result;
-        // A remainder mostly keeps the stride, and a quotient is mostly the same.
-        // So does flipping a bit, as sorting networks and transforms do, where there are vectors to gain by it.
-        bool flips = (inst->op == IR_OR || inst->op == IR_XOR) && last->op != IR_CONST && v->is_mapped &&
-                     v->function->kernel.lanes > 1;
-        bool keeps = inst->op == IR_AND || inst->op == IR_REM || inst->op == IR_UREM || flips;
-        if (flips && !by_same && !(a.axes & TW_AXIS_X))
-            a = b, by_same = true;
-        bool guessable =
-            by_same && a.kind != TW_STRIDE_NONE && (flat || flips || (inst->op != IR_OR && inst->op != IR_XOR));
+        // A remainder mostly keeps the stride, and a quotient is mostly the same. Vectors also gain by guessing that
+        // flipping a bit keeps it, as in sorting networks, and that a mask does, on whichever side it stands.
+        bool has_vectors = v->is_mapped && v->function->kernel.lanes > 1;
+        if (has_vectors && bitwise && ir_is(inst, IR_COMMUTES) && !(a.axes & TW_AXIS_X)) {
+            tw_variance level = a;
+            a = b, b = level, by_same = true;
+        }
+        bool flips = inst->op == IR_OR || inst->op == IR_XOR;
+        bool keeps = inst->op == IR_AND || inst->op == IR_REM || inst->op == IR_UREM ||
+                     (flips && has_vectors && last->op != IR_CONST);
+        bool guessable = by_same && a.kind != TW_STRIDE_NONE && (flat || !flips || keeps);
         return (tw_variance){.axes = axes,
                              .kind = guessable ? TW_STRIDE_LIKELY : TW_STRIDE_NONE,
                              .zeros = inst->op != IR_AND  ? 0
@@ -274,7 +276,8 @@ static bool is_safe_bet(const tw_variances *v, const ir_inst *inst)
     // A constant divisor or mask may well be so small that it breaks every row.
     bool divides = (inst->op >= IR_DIV && inst->op <= IR_UREM) || (inst->op == IR_AND && state->feeds_index);
     bool is_long = divides && (args[1]->op != IR_CONST || args[1]->imm >= 8 * v->width - 1);
-    return inst->op == IR_SEXT || (is_long && tw_variance_of(v, args[0]).stride == 1);
+    return inst->op == IR_SEXT ||
+           (is_long && tw_variance_of(v, args[0]).stride + tw_variance_of(v, args[1]).stride == 1);
 }
 
 // Whether it compares two values that rise together, as in `for (i = x - r; i < x + r; i++)`.

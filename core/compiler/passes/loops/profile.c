@@ -116,7 +116,7 @@ static uint32_t latency_of(const ir_inst *inst)
     if (inst->op == IR_MATH)
         return 2 * LOOPS_MATH_SIZE;
     if (ir_is(inst, IR_READS) || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM))
-        return 20;
+        return ir_is_wide(inst->type) ? 40 : 20;
     if (inst->op == IR_MUL && ir_is_integer(inst->type))
         return ir_is_wide(inst->type) ? 12 : 6;
     return ir_is_float(inst->type) && inst->op != IR_SELECT ? 4 : 1;

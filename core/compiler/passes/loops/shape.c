@@ -18,8 +18,9 @@ static uint32_t count_parts(const tw_target *target, const loops_profile *profil
     if (!shares && profile->walks && profile->side_by_side < 3)
         most = 1;
     // Spilling registers pays only where the processor would otherwise wait.
-    uint32_t registers =
-        shares || profile->side_by_side > 3 ? target->vector_registers : target->vector_registers * 2 / 3;
+    uint32_t registers = shares || profile->has_divergent_loop || profile->side_by_side > 3
+                             ? target->vector_registers
+                             : target->vector_registers * 2 / 3;
     if (profile->carried)
         most = smaller(most, registers / profile->carried);
     most = smaller(most, limits.parts);
@@ -69,8 +70,10 @@ static void fit_grid(loops_plan *plan, const tw_pipeline *p, const loops_profile
                      loops_limits limits)
 {
     bool has_rows = hints.has_rows && !hints.narrow;
-    uint32_t parts =
-        hints.large || profile->has_loop || profile->packs ? count_parts(p->target, profile, has_rows, limits) : 1;
+    uint32_t parts = count_parts(p->target, profile, has_rows, limits);
+    // A short launch does not earn back the time that more code takes to compile.
+    if (!hints.large && !profile->has_loop && !profile->packs)
+        parts = smaller(parts, 2);
     if (has_rows && profile->rows_share) {
         // The rows of a unit reuse from the cache what its first gang has loaded.
         set_parts(plan, smaller(parts, 2), parts / smaller(parts, 2));

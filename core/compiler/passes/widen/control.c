@@ -147,6 +147,12 @@ static void run_exit(gang *g, const ir_inst *old, bool truth)
     const ir_inst *condition = old->args[0];
     gang_mask entry = g->mask;
     ir_inst *surely_not = tw_gang_surely(g, condition, !truth);
+    // Giving up is never wrong, so a doubt is reason enough.
+    const ir_inst *first = side(old, truth)->first;
+    if (surely_not && entry.full && first->op == IR_BREAK && g->r.map[first->target->id] == g->attempt) {
+        tw_ir_break_if(b, tw_ir_unary(b, IR_RARELY, tw_ir_unary(b, IR_NOT, surely_not)), g->attempt);
+        return;
+    }
     if (surely_not)
         tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, surely_not));
     tw_ir_open_if(b, tw_ir_unary(b, IR_RARELY, tw_gang_any_where(g, &entry, condition, truth)));

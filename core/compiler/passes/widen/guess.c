@@ -67,7 +67,8 @@ static void require_ends(gang *g, const ir_inst *old, gang_guess *guess, ir_inst
                                  span > 0 ? lasts[i] : firsts[i]));
     }
     if (old->op == IR_AND) {
-        ir_inst *gaps = tw_ir_binary(b, IR_AND, firsts[1], tw_ir_binary_int(b, IR_ADD, firsts[1], 1));
+        ir_inst *mask = firsts[!gang_variance(g, old->args[1]).stride];
+        ir_inst *gaps = tw_ir_binary(b, IR_AND, mask, tw_ir_binary_int(b, IR_ADD, mask, 1));
         require(g, guess, tw_ir_binary_int(b, IR_EQ, gaps, 0));
     }
     ir_inst *expected = tw_ir_binary_int(b, IR_ADD, guess->first, gang_variance(g, old).stride * steps);
