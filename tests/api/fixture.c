@@ -165,7 +165,7 @@ int logged(const char *words)
 
 uint64_t random_below(uint64_t *state, uint64_t limit)
 {
-    return seeded_bits(state) % limit;
+    return random_bits(state) % limit;
 }
 
 int start_child(bool (*child)(void *), void *data)

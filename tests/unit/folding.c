@@ -24,8 +24,8 @@ static uint64_t random_bits(generator *g, ir_type type)
     static const double reals[] = {0, -0.0, 1, -1, 2, 0.5, 0.1, 3, -7.5, 1e-40, 1e30, 16777217, INFINITY, NAN};
     static const int64_t usual[] = {0, 0, 1, 1, -1, 2, 7, 8, 16, 24, 31, 32, 255, 65535};
     if (ir_is_float(type))
-        return tw_ir_float(&g->b, type, SEEDED_PICK(&g->seed, reals))->imm;
-    return (uint64_t)(seeded_below(&g->seed, 3) ? SEEDED_PICK(&g->seed, usual) : seeded_integer(&g->seed));
+        return tw_ir_float(&g->b, type, RANDOM_ITEM(&g->seed, reals))->imm;
+    return (uint64_t)(seeded_below(&g->seed, 3) ? RANDOM_ITEM(&g->seed, usual) : seeded_integer(&g->seed));
 }
 
 static ir_inst *random_leaf(generator *g, ir_type type)
@@ -33,7 +33,7 @@ static ir_inst *random_leaf(generator *g, ir_type type)
     static const ir_cell narrow[] = {IR_CELL_I32, IR_CELL_I32, IR_CELL_U8, IR_CELL_I8, IR_CELL_I16};
     if (type == IR_BOOL || seeded_below(&g->seed, 2))
         return tw_ir_const(&g->b, type, random_bits(g, type));
-    ir_cell cell = type == IR_I32 ? SEEDED_PICK(&g->seed, narrow) : tw_ir_type_cell(type);
+    ir_cell cell = type == IR_I32 ? RANDOM_ITEM(&g->seed, narrow) : tw_ir_type_cell(type);
     size_t input = 2 * (size_t)(type - IR_I32) + (size_t)seeded_below(&g->seed, 2);
     return tw_ir_arg(&g->b, cell, INPUT_OFFSET + input * sizeof(uint64_t));
 }
@@ -52,7 +52,7 @@ static ir_inst *operation(generator *g, ir_op op, ir_type type, int depth)
 
 static ir_inst *conversion(generator *g, ir_type type, int depth)
 {
-    ir_type from = SEEDED_PICK(&g->seed, types);
+    ir_type from = RANDOM_ITEM(&g->seed, types);
     ir_inst *x = expression(g, from, depth - 1);
     bool is_signed = seeded_below(&g->seed, 2);
     if (from == type)
@@ -90,17 +90,17 @@ static ir_inst *new_expression(generator *g, ir_type type, int depth)
     if (kind < 2)
         return selection(g, type, depth);
     if (type == IR_BOOL) {
-        ir_type compared = SEEDED_PICK(&g->seed, types);
+        ir_type compared = RANDOM_ITEM(&g->seed, types);
         ir_op order = (ir_op)(IR_EQ + seeded_below(&g->seed, ir_is_float(compared) ? 4 : 6));
-        return kind < 5 ? operation(g, SEEDED_PICK(&g->seed, logic), type, depth)
+        return kind < 5 ? operation(g, RANDOM_ITEM(&g->seed, logic), type, depth)
                         : operation(g, order, compared, depth);
     }
     if (kind < 4)
         return conversion(g, type, depth);
     if (ir_is_float(type))
-        return operation(g, SEEDED_PICK(&g->seed, reals), type, depth);
+        return operation(g, RANDOM_ITEM(&g->seed, reals), type, depth);
     ir_op any = (ir_op)(IR_ADD + seeded_below(&g->seed, IR_BSWAP - IR_ADD + 1));
-    return operation(g, kind < 7 ? any : SEEDED_PICK(&g->seed, usual), type, depth);
+    return operation(g, kind < 7 ? any : RANDOM_ITEM(&g->seed, usual), type, depth);
 }
 
 static ir_inst *expression(generator *g, ir_type type, int depth)
@@ -146,7 +146,7 @@ static void try_seed(tw_context *context, void *data)
     generator g = {.seed = seed, .b = tw_ir_builder(function, IR_FOLD_CONSTANTS)};
     ir_inst *out = tw_ir_const(&g.b, IR_OBJ, tw_ir_add_object(function, (tw_object){.space = TW_SPACE_GLOBAL}));
     for (int i = 0; i < OUTPUTS; i++) {
-        ir_type type = g.output_types[i] = SEEDED_PICK(&g.seed, types);
+        ir_type type = g.output_types[i] = RANDOM_ITEM(&g.seed, types);
         ir_cell cell = type == IR_I32 && i % 4 == 0 ? IR_CELL_U8 : tw_ir_type_cell(type);
         ir_inst *value = expression(&g, type, 1 + i % 4);
         tw_ir_store(&g.b, (ir_access){.cell = cell, .scale = 8}, out, tw_ir_int(&g.b, IR_I64, i), value);

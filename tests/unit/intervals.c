@@ -13,7 +13,7 @@ static int64_t in_type(ir_type type, uint64_t bits)
 static tw_interval random_interval(uint64_t *seed, ir_type type)
 {
     int64_t a = in_type(type, (uint64_t)seeded_integer(seed));
-    uint64_t near = (uint64_t)a + (seeded_below(seed, 2) ? 0 : seeded_bits(seed) % 40);
+    uint64_t near = (uint64_t)a + (seeded_below(seed, 2) ? 0 : random_bits(seed) % 40);
     int64_t b = in_type(type, seeded_below(seed, 2) ? near : (uint64_t)seeded_integer(seed));
     return a < b ? (tw_interval){a, b} : (tw_interval){b, a};
 }
@@ -24,7 +24,7 @@ static int64_t random_member(uint64_t *seed, tw_interval x)
     if (special >= x.low && special <= x.high && seeded_below(seed, 2))
         return special;
     uint64_t span = (uint64_t)x.high - (uint64_t)x.low;
-    uint64_t step = seeded_below(seed, 2) ? seeded_bits(seed) % 2 : seeded_bits(seed);
+    uint64_t step = seeded_below(seed, 2) ? random_bits(seed) % 2 : random_bits(seed);
     step = span == UINT64_MAX ? step : step % (span + 1);
     return (int64_t)(seeded_below(seed, 2) ? (uint64_t)x.low + step : (uint64_t)x.high - step);
 }

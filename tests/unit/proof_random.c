@@ -101,10 +101,10 @@ static void write_block(writer *w, int depth, bool in_loop)
         if (in_loop && seeded_below(&w->seed, 8) == 0) {
             write_pattern(w, seeded_below(&w->seed, 2) ? "if (C) break;" : "if (C) continue;", 2, true);
         } else if (depth > 0 && seeded_below(&w->seed, 3)) {
-            write_pattern(w, SEEDED_PICK(&w->seed, compound_statements), depth, in_loop);
+            write_pattern(w, RANDOM_ITEM(&w->seed, compound_statements), depth, in_loop);
             w->variables = before;
         } else {
-            write_pattern(w, SEEDED_PICK(&w->seed, simple_statements), 2, in_loop);
+            write_pattern(w, RANDOM_ITEM(&w->seed, simple_statements), 2, in_loop);
         }
         tw_text_put(&w->text, "\n");
     }
@@ -123,14 +123,14 @@ static void write_pattern(writer *w, const char *pattern, int depth, bool in_loo
             w->variables++;
         int recent = seeded_below(&w->seed, seeded_below(&w->seed, 2) ? 2 : w->variables);
         switch (*c) {
-        case 'A': write_pattern(w, SEEDED_PICK(&w->seed, atoms), 0, false); break;
-        case 'K': tw_text_format(&w->text, "%d", SEEDED_PICK(&w->seed, constants)); break;
+        case 'A': write_pattern(w, RANDOM_ITEM(&w->seed, atoms), 0, false); break;
+        case 'K': tw_text_format(&w->text, "%d", RANDOM_ITEM(&w->seed, constants)); break;
         case 'V': tw_text_format(&w->text, "v%d", w->variables - 1 - recent); break;
         case 'X': tw_text_format(&w->text, "v%d", declared); break;
-        case 'T': tw_text_put(&w->text, SEEDED_PICK(&w->seed, types)); break;
-        case 'E': write_pattern(w, depth > 0 ? SEEDED_PICK(&w->seed, expressions) : "A", depth - 1, false); break;
-        case 'C': write_pattern(w, depth > 0 ? SEEDED_PICK(&w->seed, conditions) : "V < A", depth - 1, false); break;
-        case 'M': write_pattern(w, SEEDED_PICK(&w->seed, memory), depth > 1 ? 1 : depth, false); break;
+        case 'T': tw_text_put(&w->text, RANDOM_ITEM(&w->seed, types)); break;
+        case 'E': write_pattern(w, depth > 0 ? RANDOM_ITEM(&w->seed, expressions) : "A", depth - 1, false); break;
+        case 'C': write_pattern(w, depth > 0 ? RANDOM_ITEM(&w->seed, conditions) : "V < A", depth - 1, false); break;
+        case 'M': write_pattern(w, RANDOM_ITEM(&w->seed, memory), depth > 1 ? 1 : depth, false); break;
         case 'B':
         case 'L': write_block(w, depth - 1, in_loop || *c == 'L'); break;
         default: tw_text_append(&w->text, c, 1);
@@ -176,7 +176,7 @@ static void choose_launch(launch_rig *rig, uint64_t *seed)
     static const char *const names[] = {"a", "b", "cells", "sums"};
     for (uint64_t i = 0; i < TW_COUNT(names); i++)
         rig_view(rig, names[i])->address = ((uint64_t)1 << TW_ABI_ADDRESS_SHIFT) + i * VIEW_SPACING + VIEW_SPACING / 2;
-    rig_view(rig, "b")->dims[0].stride = SEEDED_PICK(seed, strides);
+    rig_view(rig, "b")->dims[0].stride = RANDOM_ITEM(seed, strides);
     if (seeded_below(seed, 5) == 0)
         rig_view(rig, "b")->address = rig_view(rig, "a")->address + sizeof(int) * (uint64_t)seeded_below(seed, 3);
 }

@@ -178,7 +178,8 @@ static void declare(tw_printer *p, uint32_t index)
     }
 }
 
-const char *tw_print_base(tw_printer *p, const ir_inst *access)
+// A pointer to bytes: the start of what an access names, which must not be the null object.
+static const char *base_of(tw_printer *p, const ir_inst *access)
 {
     uint32_t index = object_index(access);
     if (index == IR_ARGS_OBJECT)
@@ -193,7 +194,7 @@ const char *tw_print_pointer(tw_printer *p, const ir_inst *access, const char *t
 {
     tw_text text = {.arena = p->arena};
     tw_text_format(&text, "(%s%s *)(%s + (i64)(", tw_print_qualifier(p, object_index(access)), type,
-                   tw_print_base(p, access));
+                   base_of(p, access));
     tw_text_format(&text, "%s%s", access->args[1]->type == IR_I32 ? "(i64)(i32)" : "",
                    index ? index : tw_print_value(p, access->args[1]));
     if (access->access.scale != 1)

@@ -80,8 +80,6 @@ const tw_object *tw_print_object(const tw_printer *p, const ir_inst *access);
 const char *tw_print_qualifier(const tw_printer *p, uint32_t object);
 // The parameters of the entry, for the views, of a dialect with handles.
 void tw_print_handles(tw_printer *p, tw_text *parameters);
-// A pointer to bytes: the start of what an access names, which must not be the null object.
-const char *tw_print_base(tw_printer *p, const ir_inst *access);
 // A pointer to `type`, in the right space, at the cell of an access; `index` is NULL for the access's own scalar index,
 // or an expression of its index's type.
 const char *tw_print_pointer(tw_printer *p, const ir_inst *access, const char *type, const char *index);

@@ -1,7 +1,7 @@
 // Makes a launch's inputs and compares its outputs, by the layouts that the compiler gives for the parameters.
 #include "run.h"
 
-#include "../random.h"
+#include "../../random.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -10,8 +10,8 @@
 // Expressions have no effects but faults, so C's order of evaluation does not matter.
 #pragma once
 
+#include "../../random.h"
 #include "../module.h"
-#include "../random.h"
 
 typedef struct {
     const char *name;
