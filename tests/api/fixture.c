@@ -163,11 +163,6 @@ int logged(const char *words)
     return count;
 }
 
-uint64_t random_below(uint64_t *state, uint64_t limit)
-{
-    return random_bits(state) % limit;
-}
-
 int start_child(bool (*child)(void *), void *data)
 {
     pid_t process = fork();

@@ -1,6 +1,8 @@
 // What the host API's tests share. Criterion runs each test in a process of its own.
 #pragma once
 
+#include "../random.h"
+
 #include <criterion/criterion.h>
 #include <twill/twill.h>
 
@@ -82,9 +84,6 @@ void write_file(const char *path, const char *text);
 // Turns TWILL_LOG on, and counts the lines that hold `words` in what it has written since.
 void start_log(void);
 int logged(const char *words);
-
-// A seeded generator: the next number below `limit`.
-uint64_t random_below(uint64_t *state, uint64_t limit);
 
 // Runs `child` in a child of this process, and returns its process id. It passes by returning true.
 int start_child(bool (*child)(void *), void *data);

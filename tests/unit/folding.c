@@ -19,7 +19,7 @@ typedef struct {
 
 static const ir_type types[] = {IR_I32, IR_I32, IR_I32, IR_I64, IR_I64, IR_F32, IR_F64};
 
-static uint64_t random_bits(generator *g, ir_type type)
+static uint64_t random_operand(generator *g, ir_type type)
 {
     static const double reals[] = {0, -0.0, 1, -1, 2, 0.5, 0.1, 3, -7.5, 1e-40, 1e30, 16777217, INFINITY, NAN};
     static const int64_t usual[] = {0, 0, 1, 1, -1, 2, 7, 8, 16, 24, 31, 32, 255, 65535};
@@ -32,7 +32,7 @@ static ir_inst *random_leaf(generator *g, ir_type type)
 {
     static const ir_cell narrow[] = {IR_CELL_I32, IR_CELL_I32, IR_CELL_U8, IR_CELL_I8, IR_CELL_I16};
     if (type == IR_BOOL || seeded_below(&g->seed, 2))
-        return tw_ir_const(&g->b, type, random_bits(g, type));
+        return tw_ir_const(&g->b, type, random_operand(g, type));
     ir_cell cell = type == IR_I32 ? RANDOM_ITEM(&g->seed, narrow) : tw_ir_type_cell(type);
     size_t input = 2 * (size_t)(type - IR_I32) + (size_t)seeded_below(&g->seed, 2);
     return tw_ir_arg(&g->b, cell, INPUT_OFFSET + input * sizeof(uint64_t));
@@ -127,7 +127,7 @@ static void compare(generator *g, const ir_function *before, const ir_function *
         uint64_t args[INPUT_OFFSET / sizeof(uint64_t) + INPUTS] = {1, 1, 1}, expected[OUTPUTS] = {0},
                                                         got[OUTPUTS] = {0};
         for (int i = 0; i < INPUTS; i++)
-            args[INPUT_OFFSET / sizeof(uint64_t) + (size_t)i] = random_bits(g, (ir_type)(IR_I32 + i / 2));
+            args[INPUT_OFFSET / sizeof(uint64_t) + (size_t)i] = random_operand(g, (ir_type)(IR_I32 + i / 2));
         run(before, args, g->output_types, expected);
         run(after, args, g->output_types, got);
         if (memcmp(expected, got, sizeof got) != 0) {
