@@ -81,7 +81,7 @@ static double climb(climber *c, const ir_inst *value)
     case IR_UMIN:
     case IR_UMAX: {
         double first = climb(c, x), second = climb(c, y);
-        return isnan(first) || first > second ? first : second;
+        return isnan(first) || fabs(first) > fabs(second) ? first : second;
     }
     default: return is_level(c, y) ? by_level(value->op, climb(c, x), y) : NAN;
     }
@@ -90,5 +90,5 @@ static double climb(climber *c, const ir_inst *value)
 double tw_slope_of(const tw_variances *variances, const ir_inst *value)
 {
     double slope = climb(&(climber){variances, 0}, value);
-    return slope >= 0 ? slope : INFINITY;
+    return isnan(slope) ? INFINITY : fabs(slope);
 }

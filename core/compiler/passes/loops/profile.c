@@ -208,7 +208,10 @@ static void profile_region(profiler *p, const ir_region *region, setting at)
             inside.rounds *= at.depth < DEEPEST_LOOP ? ROUNDS : 1;
             // One item at a time, a sum waits for its own last round.
             p->profile.item_cost += carries_float(inst) && !diverges ? inside.rounds * FLOAT_LATENCY : 0;
-            inside.gang_rounds *= at.depth >= DEEPEST_LOOP ? 1 : diverges ? ROUNDS * 3 / 2 : ROUNDS;
+            inside.gang_rounds *= at.depth >= DEEPEST_LOOP ? 1
+                                  : !diverges              ? ROUNDS
+                                  : at.masked              ? ROUNDS * 5 / 2
+                                                           : ROUNDS * 3 / 2;
         }
         uint64_t before = p->profile.part_cost;
         profile_region(p, inst->body, inside);

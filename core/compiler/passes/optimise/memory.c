@@ -63,3 +63,24 @@ ir_inst *tw_value_as_loaded(ir_builder *b, ir_cell cell, ir_inst *value)
         return tw_ir_binary_int(b, IR_SAR, tw_ir_binary_int(b, IR_SHL, value, 32 - bits), 32 - bits);
     return value->type == type ? value : tw_ir_convert(b, IR_BITCAST, type, value);
 }
+
+enum { MAX_INDEX_DEPTH = 6 };
+
+// Sides do not share values, so equal ones are compared by how they are computed.
+static bool computed_alike(const ir_inst *a, const ir_inst *b, int depth)
+{
+    if (a == b || depth == 0 || !ir_is(a, IR_ARITH) || a->op != b->op || a->type != b->type)
+        return a == b;
+    bool same = true, swapped = ir_is(a, IR_COMMUTES) && a->arg_count == 2;
+    for (unsigned i = 0; i < a->arg_count; i++) {
+        same = same && computed_alike(a->args[i], b->args[i], depth - 1);
+        swapped = swapped && computed_alike(a->args[i], b->args[1 - i], depth - 1);
+    }
+    return a->imm == b->imm && (same || swapped);
+}
+
+bool tw_stores_alike(const ir_inst *a, const ir_inst *b)
+{
+    return a->args[0] == b->args[0] && a->access.cell == b->access.cell && a->access.scale == b->access.scale &&
+           a->access.offset == b->access.offset && computed_alike(a->args[1], b->args[1], MAX_INDEX_DEPTH);
+}

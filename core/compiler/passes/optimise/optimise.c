@@ -53,12 +53,13 @@ void tw_optimise_plan(tw_pipeline *p)
     }
 }
 
-// Each round takes one level of an else-if chain.
+// Moving stores takes a round for each level of an else-if chain.
+enum { MAX_CHAIN = 4 };
+
 static void simplify_memory(tw_pipeline *p)
 {
-    enum { MAX_ROUNDS = 4 };
     RUN_AND_PROMOTE(p, tw_pass_forward);
-    for (int round = 0; round < MAX_ROUNDS && RUN_AND_PROMOTE(p, tw_pass_join_stores); round++) {
+    for (int round = 0; round < MAX_CHAIN && RUN_AND_PROMOTE(p, tw_pass_join_stores); round++) {
         RUN_AND_PROMOTE(p, tw_pass_flatten);
         RUN_AND_PROMOTE(p, tw_pass_forward);
     }
@@ -81,6 +82,8 @@ void tw_optimise_variant(tw_pipeline *p)
         RUN_AND_PROMOTE(p, tw_pass_flatten);
     }
     simplify_memory(p);
+    for (int round = 0; is_for_loops && round < MAX_CHAIN && RUN_AND_PROMOTE(p, tw_pass_sink_stores); round++)
+        RUN_AND_PROMOTE(p, tw_pass_flatten);
     if (is_for_loops)
         TW_RUN(p, tw_pass_divide);
 }

@@ -9,16 +9,17 @@
 void tw_remove_dead(ir_function *function);
 
 tw_pass tw_pass_straighten; // straighten.c; needs nothing
-tw_pass tw_pass_flatten;
-tw_pass tw_pass_nest;   // flatten.c
-tw_pass tw_pass_narrow; // narrow.c
-tw_pass tw_pass_divide; // divide.c
+tw_pass tw_pass_flatten;    // flatten.c
+tw_pass tw_pass_narrow;     // narrow.c
+tw_pass tw_pass_divide;     // divide.c
 
 tw_pass tw_pass_resolve_objects; // objects.c; needs nothing, and those below need its result
 tw_pass tw_pass_unroll;          // unroll.c
 tw_pass tw_pass_split_objects;   // scalars.c
 tw_pass tw_pass_forward;         // forward.c
 tw_pass tw_pass_join_stores;     // stores.c
+tw_pass tw_pass_sink_stores;     // sink.c
+tw_pass tw_pass_nest;            // nest.c
 tw_pass tw_pass_hoist;           // hoist.c
 tw_pass tw_pass_addresses;       // address.c
 

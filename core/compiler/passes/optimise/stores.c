@@ -2,7 +2,7 @@
 // stored to on both sides, or just before the IF, so that no item writes where it would not have.
 #include "compiler/passes/optimise/memory.h"
 
-enum { MAX_PLACES = 8, MAX_LOOK_BACK = 64, MAX_INDEX_DEPTH = 6 };
+enum { MAX_PLACES = 8, MAX_LOOK_BACK = 64 };
 
 // The stores whose values a place holds after each side. One may be the store before the IF.
 typedef struct {
@@ -14,31 +14,12 @@ typedef struct {
     int count;
 } joined_stores;
 
-// Sides do not share values, so equal ones are compared by how they are computed.
-static bool computed_alike(const ir_inst *a, const ir_inst *b, int depth)
-{
-    if (a == b || depth == 0 || !ir_is(a, IR_ARITH) || a->op != b->op || a->type != b->type)
-        return a == b;
-    bool same = true, swapped = ir_is(a, IR_COMMUTES) && a->arg_count == 2;
-    for (unsigned i = 0; i < a->arg_count; i++) {
-        same = same && computed_alike(a->args[i], b->args[i], depth - 1);
-        swapped = swapped && computed_alike(a->args[i], b->args[1 - i], depth - 1);
-    }
-    return a->imm == b->imm && (same || swapped);
-}
-
-static bool store_alike(const ir_inst *a, const ir_inst *b)
-{
-    return a->args[0] == b->args[0] && a->access.cell == b->access.cell && a->access.scale == b->access.scale &&
-           a->access.offset == b->access.offset && computed_alike(a->args[1], b->args[1], MAX_INDEX_DEPTH);
-}
-
 static const ir_inst *store_before(const ir_function *function, const ir_inst *choice, const ir_inst *store)
 {
     const ir_inst *inst = choice->prev;
     for (int seen = 0; inst && seen < MAX_LOOK_BACK && !ir_is(inst, IR_NESTS) && !synchronises(inst); seen++) {
         if (inst->op == IR_STORE && tw_places_may_meet(function, tw_place_of(inst), tw_place_of(store)))
-            return store_alike(inst, store) ? inst : NULL;
+            return tw_stores_alike(inst, store) ? inst : NULL;
         inst = inst->prev;
     }
     return NULL;
@@ -48,7 +29,7 @@ static bool add_store(const ir_function *function, joined_stores *joined, const 
 {
     for (int i = 0; i < joined->count; i++) {
         joined_store *place = &joined->places[i];
-        if (side == 1 && !place->sides[1] && store_alike(place->sides[0], store)) {
+        if (side == 1 && !place->sides[1] && tw_stores_alike(place->sides[0], store)) {
             place->sides[1] = store;
             return true;
         }

@@ -152,12 +152,19 @@ static ir_inst *distances_from(gang *g, access_part part, ir_inst *first)
 static ir_inst *look_up_or_gather(gang *g, access_part part, int64_t reach)
 {
     ir_builder *b = &g->r.b;
-    ir_inst *first = tw_ir_binary_int(b, IR_EXTRACT, tw_gang_part(g, part.old->args[1], part.number), 0);
-    ir_inst *distances = distances_from(g, part, first);
+    ir_inst *index = tw_gang_part(g, part.old->args[1], part.number);
+    ir_inst *ends[2];
+    for (uint32_t end = 0; end < 2; end++) {
+        uint32_t from[GANG_MAX_LANES];
+        for (uint32_t lane = 0; lane < g->lanes; lane++)
+            from[lane] = end * (g->lanes - 1);
+        ends[end] = tw_gang_permute(g, &index, from);
+    }
+    ir_inst *least = tw_ir_binary(b, IR_MIN, ends[0], ends[1]), *distances = tw_ir_binary(b, IR_SUB, index, least);
     ir_inst *near = tw_ir_binary_int(b, IR_ULE, distances, reach);
     uint32_t loaded = tw_gang_new_variables(g, tw_ir_cell_type(part.old->access.cell), true, 1);
     tw_gang_open_if_usual(g, tw_gang_all(g, &near, 1));
-    tw_ir_set(b, loaded, look_up(g, part, first, distances));
+    tw_ir_set(b, loaded, look_up(g, part, tw_ir_binary_int(b, IR_EXTRACT, least, 0), distances));
     tw_ir_else(b);
     tw_ir_set(b, loaded, gather(g, part));
     tw_ir_close(b);
