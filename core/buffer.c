@@ -1,6 +1,7 @@
 // Making and releasing buffers.
 #include "buffer.h"
 
+#include "graph.h"
 #include "stream.h"
 #include "view.h"
 
@@ -115,6 +116,8 @@ tw_buffer *tw_buffer_scratch(tw_stream *stream, tw_element element, int64_t coun
     tw_view whole;
     if (tw_view_dense(element, 1, &count, __func__, &whole) != TW_OK || tw_stream_lock(stream, __func__) != TW_OK)
         return NULL;
+    if (stream->recording)
+        stream->recording->has_scratch = true;
     tw_buffer *buffer = revive_scratch(stream, &whole);
     tw_stream_unlock(stream);
     if (buffer)

@@ -17,7 +17,7 @@ static void destroy_event(tw_resource *resource)
     free(event);
 }
 
-static tw_event *record(tw_stream *stream)
+tw_event *tw_event_record_locked(tw_stream *stream)
 {
     if (tw_holds_reserve(stream, 1) != TW_OK)
         return NULL;
@@ -36,7 +36,7 @@ tw_event *tw_event_record(tw_stream *stream)
 {
     if (tw_stream_lock_live(stream, __func__) != TW_OK)
         return NULL;
-    tw_event *event = record(stream);
+    tw_event *event = tw_event_record_locked(stream);
     tw_stream_unlock(stream);
     return event;
 }
@@ -66,7 +66,7 @@ tw_status tw_event_elapsed(tw_event *start, tw_event *end, double *milliseconds)
     return start->accel->backend->marker_elapsed(start->marker, end->marker, milliseconds);
 }
 
-static tw_status queue_wait(tw_stream *stream, tw_event *event)
+tw_status tw_stream_wait_locked(tw_stream *stream, tw_event *event)
 {
     if (event->accel != stream->accel)
         return tw_event_sync(event);
@@ -78,7 +78,7 @@ static tw_status queue_wait(tw_stream *stream, tw_event *event)
 tw_status tw_stream_wait(tw_stream *stream, tw_event *event)
 {
     TW_TRY(tw_stream_lock_live(stream, __func__));
-    tw_status status = tw_usable(event, __func__, "event") ? queue_wait(stream, event) : tw_failed();
+    tw_status status = tw_usable(event, __func__, "event") ? tw_stream_wait_locked(stream, event) : tw_failed();
     tw_stream_unlock(stream);
     return status;
 }

@@ -75,6 +75,8 @@ static void destroy_graph(tw_resource *resource)
     free(graph->steps.items);
     free(graph->origins.items);
     free(graph->holds.items);
+    tw_release(graph->latest_turn);
+    pthread_mutex_destroy(&graph->turn_lock);
     pthread_mutex_destroy(&graph->replays_lock);
     free(graph);
     tw_drop(&accel->resource);
@@ -87,6 +89,7 @@ tw_status tw_graph_begin(tw_stream *stream)
     if (graph) {
         graph->accel = stream->accel;
         tw_retain(&graph->accel->resource);
+        pthread_mutex_init(&graph->turn_lock, NULL);
         pthread_mutex_init(&graph->replays_lock, NULL);
         stream->recording = graph;
         tw_holds_start_afresh(&stream->holds);
@@ -161,6 +164,7 @@ static tw_status launch_graph(tw_stream *stream, tw_graph *graph)
     TW_TRY(tw_holds_reserve(stream, 1));
     tw_hold(stream, &graph->resource);
     if (stream->recording) {
+        stream->recording->has_scratch |= graph->has_scratch;
         for (size_t i = 0; i < graph->steps.count; i++)
             TW_TRY(tw_graph_append(stream->recording, &graph->steps.items[i]));
         return TW_OK;
@@ -177,10 +181,27 @@ static tw_status launch_graph(tw_stream *stream, tw_graph *graph)
     return status;
 }
 
+static tw_status launch_in_turn(tw_stream *stream, tw_graph *graph)
+{
+    if (!graph->has_scratch || stream->recording)
+        return launch_graph(stream, graph);
+    pthread_mutex_lock(&graph->turn_lock);
+    tw_status status = graph->latest_turn ? tw_stream_wait_locked(stream, graph->latest_turn) : TW_OK;
+    if (status == TW_OK)
+        status = launch_graph(stream, graph);
+    tw_event *turn = status == TW_OK ? tw_event_record_locked(stream) : NULL;
+    if (turn) {
+        tw_release(graph->latest_turn);
+        graph->latest_turn = turn;
+    }
+    pthread_mutex_unlock(&graph->turn_lock);
+    return status == TW_OK && !turn ? tw_failed() : status;
+}
+
 tw_status tw_graph_launch(tw_stream *stream, tw_graph *graph)
 {
     TW_TRY(tw_stream_lock(stream, __func__));
-    tw_status status = tw_usable(graph, __func__, "graph") ? launch_graph(stream, graph) : tw_failed();
+    tw_status status = tw_usable(graph, __func__, "graph") ? launch_in_turn(stream, graph) : tw_failed();
     tw_stream_unlock(stream);
     return status;
 }

@@ -18,6 +18,10 @@ struct tw_graph {
     TW_LIST(tw_origin) origins; // of the launches that report, in order
     TW_LIST(tw_resource *) holds;
     bool prints;
+    bool has_scratch; // which its launches share, so they must take turns
+
+    pthread_mutex_t turn_lock; // taken before replays_lock
+    tw_event *latest_turn;
 
     pthread_mutex_t replays_lock;
     tw_graph_replay replays[TW_MAX_REPLAYS];

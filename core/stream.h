@@ -55,3 +55,8 @@ void tw_stream_finish(tw_stream *stream);
 // Queues or records a fill with the low `pattern_size` bytes of `pattern`; see tw_backend.fill.
 tw_status tw_stream_fill(tw_stream *stream, tw_storage *to, size_t offset, size_t size, uint64_t pattern,
                          size_t pattern_size);
+
+// ---- event.c: as the public calls, for a caller that has the stream's lock ----
+
+tw_event *tw_event_record_locked(tw_stream *stream);
+tw_status tw_stream_wait_locked(tw_stream *stream, tw_event *event);

@@ -2,6 +2,7 @@
 #include "api/fixture.h"
 #include "conform/algorithms/device/span.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <twill/algorithm.h>
 
@@ -121,3 +122,42 @@ static void calls_more_than_2_to_the_31_elements(device *d)
 TEST_ON(cpu, calls, more_than_2_to_the_31_elements)
 TEST_ON(cuda, calls, more_than_2_to_the_31_elements)
 TEST_ON(opencl, calls, more_than_2_to_the_31_elements)
+
+typedef struct {
+    tw_stream *q;
+    tw_graph *graph;
+} replayer;
+
+static void *replay_often(void *data)
+{
+    const replayer *r = data;
+    for (int i = 0; i < 200; i++)
+        OK(tw_graph_launch(r->q, r->graph));
+    OK(tw_sync(r->q));
+    return NULL;
+}
+
+// Every replay writes the same sums, so only their scratch could set them against each other.
+static void calls_a_graph_runs_on_two_streams_at_once(device *d)
+{
+    enum { N = 60000 };
+    tw_buffer *ones = MADE(tw_buffer_new(d->accel, int32_t, N)), *sums = MADE(tw_buffer_new(d->accel, int32_t, N));
+    tw_buffer *totals = MADE(tw_buffer_new(d->accel, int32_t, 2));
+    OK(tw_fill(d->q, ones, 1));
+    OK(tw_sync(d->q));
+    OK(tw_graph_begin(d->q));
+    OK(tw_scan_inclusive(d->q, sums, ones, TW_SUM));
+    OK(tw_copy(d->q, tw_view_slice(totals, 0, 0, 1), tw_view_slice(sums, 0, N - 1, 1)));
+    OK(tw_reduce(d->q, tw_view_slice(totals, 0, 1, 1), totals, TW_MAX));
+    replayer first = {d->q, MADE(tw_graph_end(d->q))}, second = {MADE(tw_stream_new(d->accel)), first.graph};
+    pthread_t thread;
+    cr_assert_eq(pthread_create(&thread, NULL, replay_often, &second), 0);
+    replay_often(&first);
+    pthread_join(thread, NULL);
+    HOLDS(d->q, totals, N, N);
+    void *handles[] = {first.graph, second.q, ones, sums, totals};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+TEST_ON(cpu, calls, a_graph_runs_on_two_streams_at_once)
+TEST_ON(cuda, calls, a_graph_runs_on_two_streams_at_once)
