@@ -2,6 +2,9 @@
 
 #define TW_WARP_ENTRY(threads) __attribute__((intel_reqd_sub_group_size(32))) TW_ENTRY(threads)
 
+// The hint turns off vectorising across work-items, which gains nothing for one, and can crash Intel's CPU compiler.
+#define TW_LONE_ENTRY(threads) __attribute__((vec_type_hint(float4))) TW_ENTRY(threads)
+
 #define tw_warp_barrier() sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define tw_ballot(word) sub_group_reduce_add((u32)((word) != 0) << get_sub_group_local_id())
 

@@ -80,8 +80,9 @@ static void print_head(tw_printer *p, tw_text *text)
     }
     bool asks_for_warps =
         tw_prelude_has(p->prelude, "TW_WARP_ENTRY") && tw_ir_region_has(&p->function->body, IR_WARP_WIDE);
-    tw_text_format(text, "%s(%u) %s(%s", asks_for_warps ? "TW_WARP_ENTRY" : "TW_ENTRY", p->function->kernel.threads,
-                   code->entry,
+    bool is_lone = tw_prelude_has(p->prelude, "TW_LONE_ENTRY") && p->function->kernel.threads == 1;
+    const char *entry = asks_for_warps ? "TW_WARP_ENTRY" : is_lone ? "TW_LONE_ENTRY" : "TW_ENTRY";
+    tw_text_format(text, "%s(%u) %s(%s", entry, p->function->kernel.threads, code->entry,
                    code->args_in_memory ? "TW_GLOBAL const u8 *tw_args" : "TW_BY_VALUE tw_argument_block tw_block");
     if (p->dialect->has_handles) {
         tw_text_put(text, ", TW_GLOBAL u64 *tw_status");
