@@ -44,6 +44,14 @@ Test(conform, a_case_that_holds_passes)
     EXPECT_PRINTS("grep -c '<testcase' results.xml", "6\n");
 }
 
+Test(conform, a_case_may_have_any_line_ends_and_blanks_before_them)
+{
+    const outcome *done =
+        run_case("// run: own --grid 2 x=[1]\r// fault: @own | index 1\r\n#include <twill/kernel.h>\r\n"
+                 "TW_KERNEL void own(int *x) { x[tw_global_id(0)] = 0; } // @own \t\r");
+    EXPECT_MENTIONS(done->out, "\n1 passed, 0 failed, 0 skipped\n");
+}
+
 Test(conform, each_kind_of_outcome_can_fail)
 {
     static const char *const wrong[][2] = {

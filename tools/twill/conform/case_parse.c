@@ -21,11 +21,13 @@ typedef struct {
 static tw_strings split_lines(tw_arena *arena, const char *source)
 {
     tw_strings lines = {0};
-    for (char *rest = tw_arena_copy(arena, source, strlen(source)), *line; (line = strsep(&rest, "\n"));) {
-        line[strcspn(line, "\r")] = '\0';
-        TW_PUSH(arena, lines, line);
+    for (const char *line = source;; line += strncmp(line, "\r\n", 2) == 0 ? 2 : 1) {
+        size_t length = strcspn(line, "\r\n");
+        TW_PUSH(arena, lines, tw_arena_copy(arena, line, length));
+        line += length;
+        if (!*line)
+            return lines;
     }
-    return lines;
 }
 
 // What follows "// KEYWORD: ", or NULL if the line is not of that form.
@@ -43,7 +45,8 @@ static size_t marked_line(const parser *p, const char *name, size_t length)
     const char *mark = tw_arena_format(p->arena, "// @%.*s", (int)length, name);
     for (size_t i = 0; i < p->lines.count; i++) {
         const char *found = strstr(p->lines.items[i], mark);
-        if (found && strcmp(found, mark) == 0)
+        const char *rest = found ? found + strlen(mark) : NULL;
+        if (rest && rest[strspn(rest, " \t")] == '\0')
             return i + 1;
     }
     TW_REFUSE(p->arena, "no line ends in '%s'", mark);
