@@ -38,7 +38,9 @@ static ir_inst *test_checks(versioner *v, const ir_inst *loop, const ir_inst *ex
         tw_ir_binary(b, IR_SUB, tw_ir_mapped(&v->r, bound), tw_ir_mapped(&v->r, tw_carried_first(counter)));
     ir_inst *all = NULL;
     IR_WALK(inst, loop->body) {
-        ir_inst *holds = inst->op == IR_CHECK ? test_ahead(&v->r, inst, loop, unsigned_wide(b, rounds)) : NULL;
+        // On the way out, the counter is already past its last round.
+        bool is_in_round = inst->op == IR_CHECK && !tw_ir_region_within(inst->region, exit->body);
+        ir_inst *holds = is_in_round ? test_ahead(&v->r, inst, loop, unsigned_wide(b, rounds)) : NULL;
         v->is_tested[inst->id] = holds;
         if (holds)
             all = all ? tw_ir_binary(b, IR_AND, all, holds) : holds;
