@@ -115,7 +115,7 @@ static ir_inst *fit(tiler *t, ir_inst **first, uint32_t length, int dimension)
     ir_inst *size = tw_ir_grid_size(b, dimension);
     if (!t->overlaps)
         return tw_ir_binary(b, IR_LE, tw_ir_binary_int(b, IR_ADD, *first, length), size);
-    *first = tw_ir_binary(b, IR_MIN, *first, tw_ir_binary_int(b, IR_SUB, size, length));
+    *first = tw_ir_binary(b, IR_MIN, *first, tw_ir_binary_int(b, IR_MAX, tw_ir_binary_int(b, IR_SUB, size, length), 0));
     return tw_ir_binary(b, IR_LE, tw_ir_int(b, IR_I64, length), size);
 }
 
@@ -133,13 +133,13 @@ static void run_place(tiler *t, place first)
         run_edge(items, first);
         return;
     }
-    place start = first;
-    ir_inst *whole = fit(t, &start.x, plan->layout.width, plan->layout.x_dimension);
+    // The edge starts as early as the gang, which may give up with a repeated item's final store still to come.
+    ir_inst *whole = fit(t, &first.x, plan->layout.width, plan->layout.x_dimension);
     if (plan->layout.height > 1)
-        whole = tw_ir_binary(b, IR_AND, whole, fit(t, &start.y, plan->layout.height, plan->layout.y_dimension));
+        whole = tw_ir_binary(b, IR_AND, whole, fit(t, &first.y, plan->layout.height, plan->layout.y_dimension));
     ir_inst *done = tw_ir_open(b, IR_BLOCK, 0), *attempt = tw_ir_open(b, IR_BLOCK, 0);
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, whole), attempt);
-    open_gang(items, plan->shape, start);
+    open_gang(items, plan->shape, first);
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, tw_ir_op(b, IR_GANG_IS_REGULAR, IR_BOOL, 0, 0, NULL)), attempt);
     t->attempt = attempt;
     run_and_close(items);

@@ -3,6 +3,7 @@
 // digest: 5688cc5c53f6b64f
 // run: --grid 96,48 rows=43 depth=5 columns=70 a=random:43x5 b=random:5x70 out=zeros:3x43x70 --print out
 // digest: fd9ac39a518643e1
+#include <assert.h>
 #include <twill/kernel.h>
 
 TW_KERNEL void products(int rows, int depth, int columns, const unsigned a[rows][depth],
@@ -11,6 +12,9 @@ TW_KERNEL void products(int rows, int depth, int columns, const unsigned a[rows]
     int x = tw_global_id(0), y = tw_global_id(1);
     if (x >= columns || y >= rows)
         return;
+    // Neither side holds for all of a row's last gang, which therefore gives up between two stores to one cell.
+    out[0][y][x] = 1;
+    assert(y > 7 || x < columns - 2 || x > columns - 4);
     unsigned sum = 0, lower = 0, until = 0;
     for (int k = 0; k < depth; k++)
         sum += a[y][k] * b[k][x];
