@@ -3,6 +3,9 @@
 
 #include "kernels/types.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 HOST_TEST(views, select_the_elements_that_they_say)
 {
     tw_buffer *buffer = counting(d->accel, 12);
@@ -89,3 +92,40 @@ HOST_TEST(buffers, wrap_the_callers_array)
     NOT_MADE(tw_buffer_wrap(d->accel, (char *)array + 1, int32_t, 1), TW_ERR_ARGUMENT, "not aligned to 4 bytes");
     NOT_MADE(tw_buffer_wrap(d->accel, NULL, int32_t, 1), TW_ERR_ARGUMENT, "the memory is NULL");
 }
+
+enum { END_ITEMS = 96 };
+
+static void read_ends(tw_accel *accel, uint8_t *memory, int64_t size, uint32_t *sums)
+{
+    tw_program *program = load(accel, "ends.c", NULL);
+    tw_buffer *words = MADE(tw_buffer_wrap(accel, memory, uint32_t, size / 4));
+    tw_buffer *bytes = MADE(tw_buffer_wrap(accel, memory, uint8_t, size));
+    tw_buffer *out = MADE(tw_buffer_wrap(accel, sums, uint32_t, END_ITEMS));
+    tw_stream *q = tw_accel_stream(accel);
+    OK(tw_launch(q, tw_program_kernel(program, "ends"), TW_GRID(END_ITEMS), 3, (int)size / 4, (int)size, words, bytes,
+                 out));
+    OK(tw_sync(q));
+    void *handles[] = {words, bytes, out, program};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+
+static void buffers_may_lie_between_unreadable_pages(device *d)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *memory = pages + page;
+    cr_assert(pages != MAP_FAILED && mprotect(memory, page, PROT_READ | PROT_WRITE) == 0);
+    uint64_t seed = 1;
+    for (size_t i = 0; i < page; i++)
+        memory[i] = (uint8_t)random_bits(&seed);
+    tw_accel *reference = MADE(tw_accel_open("reference"));
+    for (size_t skipped = 0; skipped <= 4; skipped += 4) {
+        uint32_t got[END_ITEMS], expected[END_ITEMS];
+        read_ends(d->accel, memory + skipped, (int64_t)(page - skipped), got);
+        read_ends(reference, memory + skipped, (int64_t)(page - skipped), expected);
+        cr_assert_arr_eq(got, expected, sizeof got);
+    }
+    tw_release(reference);
+    munmap(pages, 3 * page);
+}
+TEST_ON(cpu, buffers, may_lie_between_unreadable_pages)

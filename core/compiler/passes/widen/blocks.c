@@ -51,7 +51,9 @@ static bool make_a_block(const gang *g, const ir_inst *first, const ir_inst *con
     int32_t missing = 0;
     for (int32_t i = 0; i < count; i++)
         missing += !cells[i];
-    size_t multiple = object_alignment(g, first) | first->access.scale | (size_t)offset;
+    const ir_inst *index = first->args[1];
+    uint64_t factor = index->op == IR_MUL && index->args[1]->op == IR_CONST ? index->args[1]->imm : 1;
+    size_t multiple = object_alignment(g, first) | factor * first->access.scale | (size_t)offset;
     bool is_readable = (cells[0] && cells[count - 1]) || multiple % (size_t)(count * cell_size(first)) == 0;
     return !missing || (missing == 1 && count == CELLS && first->op == IR_LOAD && is_readable);
 }
