@@ -39,6 +39,7 @@ typedef struct {
     gang_block **blocks;         // by the old id of an access
     bool *is_used;               // by old id
     uint8_t *guess_depths;       // by old id: not 0 if guess.c can test its stride; then its parts are made where used
+    bool *is_written;            // by object
     bool *is_read;               // by object
     uint32_t lanes;
     bool on_cpu;       // vector accesses need no alignment, and few threads compete for an atomic
@@ -144,6 +145,8 @@ void tw_gang_run(gang *g, const ir_inst *old); // a whole GANG
 // ---- memory.c ----
 
 void tw_gang_load(gang *g, const ir_inst *old);
+// One active item's value, loaded again, which is quicker than taking it out of a vector; or NULL if it cannot be.
+ir_inst *tw_gang_reload(gang *g, const ir_inst *old, uint32_t part, uint32_t lane);
 // Loads, or stores if `words` is not NULL, one vector of the cells of a row, packed.
 ir_inst *tw_gang_access_words(gang *g, const ir_inst *old, uint32_t row, uint32_t vector, ir_inst *words);
 

@@ -30,6 +30,10 @@ static ir_inst *value_in(gang *g, const ir_inst *old, item at)
     bool is_exact = variance.kind == TW_STRIDE_EXACT;
     if (!is_exact && (old->op == IR_SEXT || old->op == IR_ZEXT))
         return tw_ir_convert(b, old->op, old->type, value_in(g, old->args[0], at));
+    bool is_known = !at.which_part && at.lane->op == IR_CONST;
+    ir_inst *loaded = is_known ? tw_gang_reload(g, old, at.part, (uint32_t)at.lane->imm) : NULL;
+    if (loaded)
+        return loaded;
     ir_inst *values[TW_GANG_MAX_PARTS] = {0};
     for (uint32_t part = at.part; part < (at.which_part ? g->parts : at.part + 1); part++)
         values[part] = is_exact ? tw_gang_base(g, old, part / g->shape.parts_x) : tw_gang_part(g, old, part);

@@ -282,6 +282,16 @@ void tw_gang_load(gang *g, const ir_inst *old)
     }
 }
 
+ir_inst *tw_gang_reload(gang *g, const ir_inst *old, uint32_t part, uint32_t lane)
+{
+    if (old->op != IR_LOAD || g->lanes == 1 || tw_variance_access(g->variances, old) != TW_ACCESS_CONSECUTIVE ||
+        !object_of(g, old)->unaliased || g->is_written[old->args[0]->imm])
+        return NULL;
+    ir_inst *first = tw_gang_base(g, old->args[1], part / g->shape.parts_x);
+    return emit_scalar(g, old, first, (int32_t)(part % g->shape.parts_x * g->lanes + lane) * cell_size(old), NULL,
+                       NULL);
+}
+
 void tw_gang_store_now(gang *g, const ir_inst *old)
 {
     tw_variance value = gang_variance(g, old->args[2]);

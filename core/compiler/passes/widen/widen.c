@@ -14,6 +14,8 @@ static void note_uses(gang *g)
     IR_WALK(inst, &g->r.old->body) {
         for (unsigned i = 0; i < inst->arg_count; i++)
             g->is_used[inst->args[i]->id] = true;
+        if (ir_is(inst, IR_WRITES))
+            g->is_written[inst->args[0]->imm] = true;
         if (ir_is(inst, IR_READS))
             g->is_read[inst->args[0]->imm] = true;
     }
@@ -34,6 +36,7 @@ ir_function *tw_pass_widen(const tw_pipeline *p)
     g.blocks = TW_NEW_ARRAY(arena, gang_block *, old->inst_count);
     g.is_used = TW_NEW_ARRAY(arena, bool, old->inst_count);
     g.guess_depths = TW_NEW_ARRAY(arena, uint8_t, old->inst_count);
+    g.is_written = TW_NEW_ARRAY(arena, bool, old->objects.count);
     g.is_read = TW_NEW_ARRAY(arena, bool, old->objects.count);
     note_uses(&g);
     tw_gang_survey(&g, &old->body, TW_NEW(arena, gang_construct));
