@@ -39,7 +39,7 @@ static const char *const common_flags[] = {
 static const char *const debug_flags[] = {"-O0", "-g", NULL};
 static const char *const release_flags[] = {"-O2", "-g1", NULL};
 static const char *const by_item_flags[] = {"-ftree-vectorize", "-ftree-slp-vectorize", NULL};
-static const char *const short_by_item_flags[] = {"-funroll-loops", NULL};
+static const char *const unroll_flags[] = {"-funroll-loops", NULL};
 static const char *const vendor_flags[] = {"-O2", "-w", "-fPIC", "-shared", "-xc", "-", "-lm", NULL};
 
 typedef struct {
@@ -87,7 +87,7 @@ tw_status tw_cpu_compiler_identity(tw_device *device, char *identity, size_t siz
     if (stat(path, &about) != 0)
         return tw_fail(TW_ERR_UNAVAILABLE, "cannot examine the C compiler '%s': %s", path, strerror(errno));
     XXH64_hash_t hash = XXH64(path, strlen(path), 0);
-    const char *const *lists[] = {common_flags, debug_flags, release_flags, by_item_flags, short_by_item_flags};
+    const char *const *lists[] = {common_flags, debug_flags, release_flags, by_item_flags, unroll_flags};
     for (size_t i = 0; i < TW_COUNT(lists); i++)
         hash = hash_flags(lists[i], hash);
     snprintf(identity, size, "cc %llx %lld %lld.%ld", (unsigned long long)hash, (long long)about.st_size,
@@ -167,8 +167,8 @@ tw_status tw_cpu_compile(tw_device *device, const tw_target *target, const tw_co
         add_arguments(&command, code->level ? release_flags : debug_flags);
         if (code->level && code->by_item)
             add_arguments(&command, by_item_flags);
-        if (code->level && code->by_item && code->is_short)
-            add_arguments(&command, short_by_item_flags);
+        if (code->level && code->by_item && code->unrolls)
+            add_arguments(&command, unroll_flags);
         add_arguments(&command, common_flags);
     }
     status = run_compiler(&command, code, output, binary);

@@ -50,10 +50,14 @@ static void compile(tw_context *context, const code_job *job, tw_code *code)
     code->threads = kernel->threads;
     code->unit_cost = kernel->unit_cost;
     code->by_item = kernel->lanes == 1;
-    code->is_short = p.function->inst_count <= SHORT_CODE;
     code->reports = false;
-    IR_WALK(inst, &p.function->body)
+    size_t loops = 0;
+    IR_WALK(inst, &p.function->body) {
         code->reports |= inst->op == IR_REPORT || inst->op == IR_PRINT;
+        loops += inst->op == IR_LOOP;
+    }
+    // An item's own loop is left out of vectors when its rounds are few and uneven, and those are slower unrolled.
+    code->unrolls = p.function->inst_count <= SHORT_CODE && (loops == 1 || kernel->signature->has_group);
     tw_emit(context, p.function, job->target, code);
 }
 

@@ -240,7 +240,7 @@ typedef struct {
     size_t tables_size;
     bool args_in_memory; // THREADS: the parameters would pass max_params_size, so the block travels in device memory
     bool by_item;        // LOOPS: it runs an item at a time, so its loops are for the C compiler to vectorise
-    bool is_short;       // LOOPS: the C compiler has time to unroll those loops
+    bool unrolls;        // LOOPS: it is short, and gains if the C compiler unrolls those loops
     bool reports;        // it may write to the status block
     const tw_plan_info *plan;
 } tw_code;
