@@ -11,14 +11,17 @@ static uint64_t convert_bits(ir_type to, ir_type from, uint64_t bits)
 }
 
 // NaN if it is no constant.
-static double real_value(const ir_inst *value)
+double tw_ir_const_real(const ir_inst *constant)
 {
-    if (!constant_in(value))
-        return NAN;
-    uint64_t bits = convert_bits(IR_F64, value->type, constant_in(value)->imm);
+    uint64_t bits = convert_bits(IR_F64, constant->type, constant->imm);
     double real;
     memcpy(&real, &bits, sizeof real);
     return real;
+}
+
+static double real_value(const ir_inst *value)
+{
+    return constant_in(value) ? tw_ir_const_real(constant_in(value)) : NAN;
 }
 
 static ir_inst *real_like(ir_builder *b, const ir_inst *model, double real)

@@ -187,6 +187,12 @@ static inline bool ir_is_exit(const ir_inst *inst)
     return inst->op == IR_IF && inst->body->last && ir_is(inst->body->last, IR_ENDS);
 }
 
+// Whether it is arithmetic that takes many times as long as a sum.
+static inline bool ir_is_slow(const ir_inst *inst)
+{
+    return inst->op == IR_MATH || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM);
+}
+
 static inline bool ir_is_float(ir_type type)
 {
     return type == IR_F32 || type == IR_F64;
@@ -218,6 +224,9 @@ static inline int64_t ir_const_value(const ir_inst *constant)
 {
     return constant->type == IR_I32 ? (int32_t)(uint32_t)constant->imm : (int64_t)constant->imm;
 }
+
+// The value of a floating constant.
+double tw_ir_const_real(const ir_inst *constant);
 
 static inline bool ir_is_const(const ir_inst *inst, int64_t value)
 {

@@ -15,14 +15,7 @@ static double factor_of(const ir_inst *value)
 {
     if (value->op != IR_CONST)
         return ir_is_float(value->type) ? 1 : ROW_LENGTH;
-    if (!ir_is_float(value->type))
-        return (double)ir_const_value(value);
-    uint64_t bits[3] = {value->imm};
-    union {
-        uint64_t bits;
-        double number;
-    } wide = {value->type == IR_F64 ? value->imm : tw_ir_eval(IR_FCONV, IR_F64, IR_F32, 0, bits)};
-    return wide.number;
+    return ir_is_float(value->type) ? tw_ir_const_real(value) : (double)ir_const_value(value);
 }
 
 static bool is_level(const climber *c, const ir_inst *value)

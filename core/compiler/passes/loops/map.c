@@ -26,8 +26,6 @@ static uint32_t weigh(const ir_function *function)
 static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits limits)
 {
     loops_plan plan;
-    if (limits.parts > 0)
-        TW_RUN(p, tw_loops_join_neighbours);
     if (p->function->kernel.signature->has_group) {
         uint32_t count = tw_lower_groups(p, (tw_group_lowering){.native_warps = limits.parts > 0});
         tw_tidy(p);
@@ -75,6 +73,8 @@ void tw_map_to_loops(tw_pipeline *p, tw_grid_hints hints)
     bool is_alone = kernel->signature->has_group && kernel->group[0] * kernel->group[1] * kernel->group[2] == 1;
     bool in_gangs = p->level > 0 && !is_alone && weigh(p->function) <= BUDGET_FOR_VECTORS / 2;
     loops_limits limits = {.parts = in_gangs ? TW_GANG_MAX_PARTS : 0};
+    if (in_gangs)
+        TW_RUN(p, tw_loops_join_neighbours);
     for (;;) {
         tw_pipeline attempt = *p;
         attempt.owned = NULL;

@@ -1,5 +1,6 @@
 // Reckons what a kernel would cost in vectors and an item at a time, and notes what else bears on its gang's shape.
 #include "compiler/passes/loops/loops.h"
+#include "compiler/passes/optimise/rounds.h"
 #include "compiler/passes/slope.h"
 
 #include <stdlib.h>
@@ -39,12 +40,7 @@ static uint32_t cost_of(const ir_inst *inst)
     case IR_BREAK: return 0;
     case IR_MATH: return LOOPS_MATH_SIZE;
     case IR_CHECK: return 3;
-    case IR_SQRT:
-    case IR_DIV:
-    case IR_UDIV:
-    case IR_REM:
-    case IR_UREM: return ir_is_wide(inst->type) ? 2 * DIVISION_COST : DIVISION_COST;
-    default: return ir_is_wide(inst->type) ? 2 : 1;
+    default: return (ir_is_wide(inst->type) ? 2U : 1U) * (ir_is_slow(inst) ? DIVISION_COST : 1);
     }
 }
 
@@ -105,8 +101,7 @@ static void profile_inst(profiler *p, const ir_inst *inst, setting at)
         profile->rows_share |= at.depth && inst->op == IR_LOAD && axes == TW_AXIS_X;
     }
     profile->part_cost += at.gang_rounds * cost;
-    bool is_slow = inst->op == IR_MATH || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM);
-    profile->item_cost += (at.is_plain ? at.rounds / PLAIN_GAIN : at.rounds) * (is_slow ? cost : cost > 0);
+    profile->item_cost += (at.is_plain ? at.rounds / PLAIN_GAIN : at.rounds) * (ir_is_slow(inst) ? cost : cost > 0);
     profile->has_warps |= ir_is(inst, IR_WARP_WIDE);
 }
 
@@ -115,7 +110,7 @@ static uint32_t latency_of(const ir_inst *inst)
 {
     if (inst->op == IR_MATH)
         return 2 * LOOPS_MATH_SIZE;
-    if (ir_is(inst, IR_READS) || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM))
+    if (ir_is(inst, IR_READS) || ir_is_slow(inst))
         return ir_is_wide(inst->type) ? 40 : 20;
     if (inst->op == IR_MUL && ir_is_integer(inst->type))
         return ir_is_wide(inst->type) ? 12 : 6;
@@ -155,7 +150,7 @@ static void profile_loop(profiler *p, const ir_inst *loop, uint32_t depth, uint6
 {
     bool diverges = tw_variance_diverges(p->variances, loop);
     uint32_t carried = diverges ? 2 : 0; // a mask and a result
-    for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next)
+    IR_EACH_CARRIED(get, loop)
         if (tw_variance_of(p->variances, get).kind != TW_STRIDE_EXACT)
             carried += ir_is_wide(get->type) ? 2 : 1;
     loops_profile *profile = &p->profile;
@@ -170,7 +165,7 @@ static void profile_loop(profiler *p, const ir_inst *loop, uint32_t depth, uint6
 
 static bool carries_float(const ir_inst *loop)
 {
-    for (const ir_inst *get = loop->body->first; get && get->op == IR_GET; get = get->next)
+    IR_EACH_CARRIED(get, loop)
         if (ir_is_float(get->type))
             return true;
     return false;

@@ -59,8 +59,7 @@ static void move_out(hoister *h, const ir_inst *inst)
 
 static void hoist_computation(hoister *h, const ir_inst *inst, const ir_inst *loop)
 {
-    bool is_dear = inst->op == IR_MATH || (inst->op >= IR_DIV && inst->op <= IR_UREM) || inst->op == IR_SQRT;
-    if (ir_is(inst, IR_PURE) && !h->fates[inst->id].has_moved && (!is_dear || inst->region == loop->body) &&
+    if (ir_is(inst, IR_PURE) && !h->fates[inst->id].has_moved && (!ir_is_slow(inst) || inst->region == loop->body) &&
         operands_are_outside(h, inst, loop))
         move_out(h, inst);
 }

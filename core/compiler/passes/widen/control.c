@@ -108,8 +108,7 @@ static bool runs_for_no_item(const gang *g, const ir_region *region)
     int cost = 0;
     IR_EACH(inst, region) {
         bool is_free = inst->op == IR_SET || (inst->op == IR_BREAK && tw_variance_diverges(g->variances, inst->target));
-        bool is_slow = inst->op == IR_MATH || inst->op == IR_SQRT || (inst->op >= IR_DIV && inst->op <= IR_UREM);
-        if (!is_free && (!ir_is(inst, IR_PURE) || is_slow || ++cost > CHEAPER_THAN_TEST))
+        if (!is_free && (!ir_is(inst, IR_PURE) || ir_is_slow(inst) || ++cost > CHEAPER_THAN_TEST))
             return false;
     }
     return true;
