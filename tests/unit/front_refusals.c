@@ -139,6 +139,30 @@ Test(front_refusals, an_undeclared_name_comes_with_advice)
     expect_parse_refusal("float sqrtf(float);" IN_KERNEL("x[0] = @sqrtf(2);"), "never defined; include <math.h>");
 }
 
+Test(front_refusals, what_is_left_of_cuda_comes_with_advice)
+{
+    expect_parse_refusal("@__constant__ int taps[3];", "a static const table, or a parameter");
+    expect_parse_refusal("static @__forceinline__ int f(void);", "leave it out");
+    expect_parse_refusal(IN_KERNEL("n = @warpSize;"), "32 items");
+    expect_parse_refusal(IN_KERNEL("n = @__syncthreads_count(n);"), "tw_group_sum");
+    expect_parse_refusal(IN_KERNEL("n = @__ballot_sync(~0u, n);"), "tw_warp_ballot");
+    expect_parse_refusal(IN_KERNEL("n = @__reduce_add_sync(~0u, n);"), "tw_warp_sum");
+    expect_parse_refusal(IN_KERNEL("n = @__ffs(n);"), "__builtin_ctz");
+    expect_parse_refusal(IN_KERNEL("n = @__float2uint_rd(x[0]);"), "floorf");
+    expect_parse_refusal(IN_KERNEL("n = @make_int2(1, 2).x;"), "compound literal");
+}
+
+Test(front_refusals, what_is_left_of_cxx_comes_with_advice)
+{
+    expect_parse_refusal("@template <int N> int f(void);", "TW_SPECIALIZED");
+    expect_parse_refusal("@constexpr int n = 4;", "enum");
+    expect_parse_refusal(IN_KERNEL("n = @static_cast<int>(x[0]);"), "(type)value");
+    expect_parse_refusal("struct box { int n; }; int f(@box *b);", "write 'struct box' or add a typedef");
+    expect_parse_refusal("enum side { LEFT };" IN_KERNEL("@side s = LEFT;"), "write 'enum side'");
+    expect_parse_refusal(IN_KERNEL("float @&first = x[0];"), "no references");
+    expect_parse_refusal("int f(const int @&n);", "no references");
+}
+
 Test(front_refusals, twill_reserves_no_plain_name)
 {
     expect_accepted("static int round(int x) { return x; } static const int sin = 1, typeof = 2, y1 = 3;"

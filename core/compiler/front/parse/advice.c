@@ -24,7 +24,8 @@ static const struct {
     {"exit abort", "a failed assert stops a launch"},
     // From CUDA and OpenCL.
     {"__global__ __kernel", "a kernel is marked with TW_KERNEL"},
-    {"__device__ __host__ __global __constant__ __constant __private", "leave it out"},
+    {"__device__ __host__ __forceinline__ __noinline__ __global __private", "leave it out"},
+    {"__constant__ __constant", "use a static const table, or a parameter if the host sets it"},
     {"__shared__ __local", "group memory is marked with TW_SHARED"},
     {"__syncthreads barrier", "use tw_barrier()"},
     {"get_global_id", "use tw_global_id"},
@@ -34,8 +35,25 @@ static const struct {
     {"gridDim get_num_groups", "use tw_group_count"},
     {"atomic[A-Z_]* tw_atomic_*",
      "the atomics are tw_atomic_add, _min, _max, _and, _or, _xor, _exchange, _cas, _load and _store"},
+    {"__syncthreads_*", "use tw_barrier(), and tw_group_any, tw_group_all or tw_group_sum"},
+    {"__syncwarp", "use tw_warp_barrier()"},
+    {"__threadfence* mem_fence", "use tw_fence()"},
+    {"warpSize", "a warp has 32 items on every device"},
     {"__shfl*", "use tw_warp_shuffle and its kin"},
+    {"__ballot_sync __any_sync __all_sync __activemask", "use tw_warp_ballot, _any or _all, which take no mask"},
+    {"__reduce_add_sync __reduce_min_sync __reduce_max_sync", "use tw_warp_sum, _min or _max, which take no mask"},
+    {"__match_any_sync", "loop over the warp's values with tw_warp_shuffle and tw_warp_ballot"},
+    {"__popc __popcll __clz __clzll", "use __builtin_popcount, __builtin_clz and their kin"},
+    {"__ffs __ffsll __builtin_ffs*", "for any value but 0, it is 1 more than __builtin_ctz or __builtin_ctzll"},
+    {"__float2*int_r[nzdu] __float2*ll_r[nzdu]", "cast the result of rintf, truncf, floorf or ceilf"},
+    {"__float_as_*int __*int_as_float", "use a union, or memcpy"},
+    {"__ldg", "read through the pointer"},
     {"float[234] double[234] int[234] uint[234] uchar[234]", "C has no vector types, so declare a struct"},
+    {"make_*[234]", "declare a struct, and write a compound literal such as (int2){x, y}"},
+    // From C++.
+    {"template", "C has no templates; use TW_SPECIALIZED for a value, and a macro for a type"},
+    {"constexpr", "use an enum or static const"},
+    {"static_cast reinterpret_cast const_cast", "write a cast as (type)value"},
 };
 
 static bool matches_any(parser *p, const char *patterns, const char *name)
@@ -48,6 +66,9 @@ static bool matches_any(parser *p, const char *patterns, const char *name)
 
 const char *tw_parse_advice(parser *p, const char *name)
 {
+    const c_binding *tag = tw_parse_symbol(p, name)->tag;
+    if (tag)
+        return tw_arena_format(p->scratch, "; for the type, write '%s' or add a typedef", tag->type->record->name);
     const c_builtin *library = tw_parse_find_library(p, name);
     if (library)
         return strchr("fd", library->shape[0]) ? "; include <math.h>" : "; include <twill/kernel.h>";

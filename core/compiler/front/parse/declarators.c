@@ -176,6 +176,8 @@ static derivation *parse_derivations(parser *p, c_declarator *result)
         tw_parse_attributes(p, &result->attributes);
         (*rest)->qualifiers |= tw_parse_qualifiers(p);
     }
+    if (at(p, "&"))
+        REFUSE(p, p->token->where, "C has no references; use a pointer");
     const tw_token *next = tw_parse_peek(p);
     if (tw_parse_is_identifier(p, p->token)) {
         result->where = p->token->where;
