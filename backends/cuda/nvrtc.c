@@ -3,6 +3,7 @@
 #include "private.h"
 
 #include "backends/common/guard.h"
+#include "backends/common/ptx.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -185,6 +186,35 @@ static nvrtcResult take_output(const nvrtc *self, nvrtcProgram program, bool cub
     return result;
 }
 
+// A driver refuses PTX of a later version than its own, even if, like Twill's, it has none of the later instructions.
+static void label_for_driver(const nvrtc *self, tw_blob *ptx)
+{
+    int major = tw_cuda_driver_version() / 1000, minor = tw_cuda_driver_version() % 1000 / 10;
+    char *label = strstr(ptx->data, "\n.version ");
+    if (label && major == self->major && minor < self->minor) // CUDA 12.6 kept the PTX of 12.5
+        strchr(label + 2, '.')[1] = (char)('0' + minor - (major == 12 && minor >= 6));
+}
+
+// NVRTC cannot assemble PTX that has been mended, so that is left to the driver.
+static tw_status take_binary(const nvrtc *self, nvrtcProgram program, const tw_code *code, bool cubin, tw_blob *binary)
+{
+    tw_blob ptx = {0};
+    bool is_mended = false;
+    nvrtcResult result = take_output(self, program, false, &ptx);
+    if (result)
+        return refuse(self, program, result, code);
+    tw_status status = code->vendor_defaults ? TW_OK : tw_ptx_hide_negations(&ptx, &is_mended);
+    if (!status && (is_mended || !cubin)) {
+        if (cubin)
+            label_for_driver(self, &ptx);
+        *binary = ptx;
+        return TW_OK;
+    }
+    free(ptx.data);
+    result = status ? NVRTC_SUCCESS : take_output(self, program, true, binary);
+    return result ? refuse(self, program, result, code) : status;
+}
+
 tw_status tw_cuda_compile(tw_device *device, const tw_target *target, const tw_code *code, tw_blob *binary)
 {
     int wanted = tw_cuda_architecture(target->name);
@@ -205,9 +235,7 @@ tw_status tw_cuda_compile(tw_device *device, const tw_target *target, const tw_c
     nvrtcResult result = self->nvrtcCreateProgram(&program, code->text, "twill.cu", 0, NULL, NULL);
     if (!result)
         result = self->nvrtcCompileProgram(program, option_count, options);
-    if (!result)
-        result = take_output(self, program, cubin, binary);
-    tw_status status = result ? refuse(self, program, result, code) : TW_OK;
+    tw_status status = result ? refuse(self, program, result, code) : take_binary(self, program, code, cubin, binary);
     if (program)
         self->nvrtcDestroyProgram(&program);
     tw_guard_leave(&guard);

@@ -5,6 +5,7 @@
 #include "private.h"
 
 #include "backends/common/guard.h"
+#include "backends/common/ptx.h"
 #include "backends/common/split.h"
 
 #include <stdio.h>
@@ -118,6 +119,12 @@ tw_status tw_opencl_compile(tw_device *device, const tw_target *target, const tw
     if (program)
         tw_cl.clReleaseProgram(program);
     tw_guard_leave(&guard);
+    if (status || !self->is_nvidia || code->vendor_defaults || is_text(code, binary))
+        return status;
+    bool is_mended;
+    status = tw_ptx_hide_negations(binary, &is_mended);
+    if (status)
+        free(binary->data);
     return status;
 }
 
@@ -147,9 +154,24 @@ static cl_mem constant_buffer(const opencl_device *device, const void *data, siz
     return tw_cl.clCreateBuffer(device->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size, (void *)data, error);
 }
 
+// Text from a bundle goes to NVIDIA's driver by way of PTX too, so that it is mended.
+static tw_status build_binary(opencl_module *module, const tw_code *code, const tw_blob *binary)
+{
+    opencl_device *device = module->device;
+    if (!device->is_nvidia || !is_text(code, binary))
+        return build(device, code, is_text(code, binary) ? NULL : binary, &module->program);
+    tw_blob ptx;
+    tw_status status = tw_opencl_compile((tw_device *)device, &device->traits.target, code, &ptx);
+    if (status)
+        return status;
+    status = build(device, code, is_text(code, &ptx) ? NULL : &ptx, &module->program);
+    free(ptx.data);
+    return status;
+}
+
 static tw_status load(opencl_module *module, const tw_code *code, const tw_blob *binary)
 {
-    tw_status status = build(module->device, code, is_text(code, binary) ? NULL : binary, &module->program);
+    tw_status status = build_binary(module, code, binary);
     if (status)
         return status;
     cl_int error = CL_SUCCESS;

@@ -166,3 +166,15 @@ Test(conform, native_probes_stand_beside_twills_answers)
                   "sizeof(long) 8 8\nmisrounded a / b, of 4096 0 0\n");
     EXPECT_PRINTS("grep -c -E '^(100 / 0 .* a fault|.int.3e9f .* 2147483647|a . b - c is fused .* 1)$' table", "3\n");
 }
+
+#ifdef TW_WITH_CUDA
+Test(conform, native_probes_reach_the_cuda_driver)
+{
+    const outcome *probed = shell("LD_LIBRARY_PATH='" BUILD_FOLDER
+                                  "/tests/drivers/fakes' TWILL_CACHE=cache twill conform --native --on cuda");
+    if (strstr(probed->err, "NVRTC"))
+        cr_skip_test("%s", probed->err);
+    cr_assert(probed->status == 0 && strstr(probed->out, "Fake GPU") && !strstr(probed->out, "crash"), "%s%s",
+              probed->out, probed->err);
+}
+#endif

@@ -52,38 +52,6 @@ static void print_if(tw_printer *p, const ir_inst *construct)
     tw_print_line(p, "}");
 }
 
-// Whether a compiler may compute an integer as the negation of another.
-static bool is_negation(const ir_inst *value, int depth)
-{
-    if (!ir_is_integer(value->type) || !ir_is(value, IR_ARITH))
-        return false;
-    const ir_inst *first = value->args[0], *last = value->args[value->arg_count - 1];
-    if (value->op == IR_NEG || value->op == IR_NOT || (value->op == IR_SUB && first->op == IR_CONST) ||
-        (value->op == IR_MUL && last->op == IR_CONST && ir_const_value(last) < 0))
-        return true;
-    return depth > 0 && (is_negation(first, depth - 1) || (last != first && is_negation(last, depth - 1)));
-}
-
-static bool tests_a_negation(const ir_inst *loop)
-{
-    enum { DEPTH = 3 };
-    IR_EACH(inst, loop->body)
-        if (ir_is(inst, IR_COMPARES) && (is_negation(inst->args[0], DEPTH) || is_negation(inst->args[1], DEPTH)))
-            return true;
-    return false;
-}
-
-// When CUDA 13.0's assembler unrolls a loop whose bound is a negation, it loses the sign.
-static void print_unroll_pragma(tw_printer *p, const ir_inst *loop)
-{
-    if (p->target->is_nvidia && tests_a_negation(loop))
-        tw_print_line(p, "#pragma unroll 1");
-    else if (loop->imm == UINT32_MAX)
-        tw_print_line(p, "#pragma unroll");
-    else if (loop->imm)
-        tw_print_line(p, "#pragma unroll %u", (unsigned)loop->imm);
-}
-
 static void print_construct(tw_printer *p, const ir_inst *construct)
 {
     if (tw_print_is_flat(p)) {
@@ -91,8 +59,9 @@ static void print_construct(tw_printer *p, const ir_inst *construct)
     } else if (construct->op == IR_IF) {
         print_if(p, construct);
     } else {
-        if (construct->op == IR_LOOP && p->target->is_gpu)
-            print_unroll_pragma(p, construct);
+        if (construct->op == IR_LOOP && construct->imm && p->target->is_gpu)
+            tw_print_line(p, construct->imm == UINT32_MAX ? "#pragma unroll" : "#pragma unroll %u",
+                          (unsigned)construct->imm);
         tw_print_line(p, construct->op == IR_LOOP ? "for (;;) {" : "{");
         print_nested(p, construct->body);
         tw_print_line(p, "} b%u:;", construct->id);

@@ -7,6 +7,7 @@ if(CUDA_INCLUDE_DIR)
   target_link_libraries(fake_cuda PRIVATE twill_private)
   target_compile_definitions(drivers_tests PRIVATE FAKE_CUDA="$<TARGET_FILE:fake_cuda>")
   add_dependencies(drivers_tests fake_cuda)
+  add_dependencies(tool_tests fake_cuda)
 endif()
 
 if(OPENCL_INCLUDE_DIR)

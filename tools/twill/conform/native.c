@@ -56,6 +56,8 @@ static loaded_probes load(tw_scope *scope, const tw_code *code, const tw_device_
     tw_device_traits traits = {0};
     tw_device *device;
     tw_blob binary;
+    int count;
+    tw_require(scope, l.backend->device_count(&count)); // which loads the driver
     tw_require(scope, l.backend->device_describe(index, &traits));
     tw_require(scope, l.backend->device_open(index, &device));
     tw_require(scope, l.backend->compile(device, &traits.target, code, &binary));
