@@ -37,6 +37,7 @@ CUresult CUDAAPI cuEventElapsedTime(float *milliseconds, CUevent start, CUevent 
     X(cuFuncGetAttribute) \
     X(cuFuncSetAttribute) \
     X(cuLaunchKernel) \
+    X(cuLaunchKernelEx) \
     X(cuMemGetInfo) \
     X(cuMemAlloc) \
     X(cuMemFree) \

@@ -29,11 +29,14 @@ tw_status tw_cuda_image_load(const cuda_device *device, const void *image, const
 
 static tw_status prepare(const cuda_device *device, const tw_code *code, cuda_module *self)
 {
-    int max_threads = 0, static_size = 0;
+    int max_threads = 0, static_size = 0, architecture = 0;
     cuda_scope scope = tw_cuda_enter(device);
     CUDA_CALL(scope, cuModuleGetFunction, &self->function, self->module, code->entry);
     CUDA_CALL(scope, cuFuncGetAttribute, &max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, self->function);
     CUDA_CALL(scope, cuFuncGetAttribute, &static_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, self->function);
+    CUDA_CALL(scope, cuFuncGetAttribute, &architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION, self->function);
+    // Older drivers cannot record such a launch in a graph.
+    self->starts_early = architecture >= 90 && !code->vendor_defaults && tw_cuda_driver_version() >= 12030;
     bool fits = code->threads <= (uint32_t)max_threads && code->shared_size <= device->traits.max_shared_size;
     if (fits && code->shared_size > (size_t)static_size) {
         self->dynamic_shared_size = (unsigned)(code->shared_size - (size_t)static_size);
@@ -87,13 +90,23 @@ tw_status tw_cuda_launch(tw_queue *queue, const tw_dispatch *dispatch)
     const cuda_queue *self = (cuda_queue *)queue;
     cuda_module *module = (cuda_module *)dispatch->module;
     void *params[] = {dispatch->args, &module->tables};
+    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value.programmaticStreamSerializationAllowed = 1};
+    CUlaunchConfig config = {.blockDimX = dispatch->code->threads,
+                             .blockDimY = 1,
+                             .blockDimZ = 1,
+                             .sharedMemBytes = module->dynamic_shared_size,
+                             .hStream = self->stream,
+                             .attrs = &early,
+                             .numAttrs = module->starts_early};
     cuda_scope scope = tw_cuda_enter(self->device);
     tw_split piece = tw_split_first(dispatch->units, TW_SPLIT_MAX_UNITS);
     for (; !piece.done && !scope.result; tw_split_next(&piece)) {
         memcpy(((tw_abi_header *)dispatch->args)->origin, piece.origin, sizeof piece.origin);
-        CUDA_CALL(scope, cuLaunchKernel, module->function, (unsigned)piece.count[0], (unsigned)piece.count[1],
-                  (unsigned)piece.count[2], dispatch->code->threads, 1, 1, module->dynamic_shared_size, self->stream,
-                  params, NULL);
+        config.gridDimX = (unsigned)piece.count[0];
+        config.gridDimY = (unsigned)piece.count[1];
+        config.gridDimZ = (unsigned)piece.count[2];
+        CUDA_CALL(scope, cuLaunchKernelEx, &config, module->function, params, NULL);
     }
     return tw_cuda_leave(&scope, "launch a kernel");
 }

@@ -32,6 +32,7 @@ typedef struct {
     CUfunction function;
     CUdeviceptr tables;
     unsigned dynamic_shared_size;
+    bool starts_early; // its code waits for the kernel before it; see TW_BEGIN
 } cuda_module;
 
 // Driver calls stand between an enter and a leave, which make the device's context current if it is not, and then put

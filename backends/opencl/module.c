@@ -160,7 +160,7 @@ static tw_status build_binary(opencl_module *module, const tw_code *code, const 
     opencl_device *device = module->device;
     if (!device->is_nvidia || !is_text(code, binary))
         return build(device, code, is_text(code, binary) ? NULL : binary, &module->program);
-    tw_blob ptx;
+    tw_blob ptx = {0};
     tw_status status = tw_opencl_compile((tw_device *)device, &device->traits.target, code, &ptx);
     if (status)
         return status;

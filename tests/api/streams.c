@@ -2,6 +2,8 @@
 #include "fixture.h"
 #include "mock.h"
 
+#include <stdlib.h>
+
 static void check_events(device *d, tw_program *program)
 {
     tw_stream *other = MADE(tw_stream_new(d->accel));
@@ -83,6 +85,43 @@ DEVICE_TEST(streams, are_ordered_by_events_and_replay_graphs)
     check_events(d, program);
     check_graphs(d, program);
     cr_assert(strcmp(d->info.backend, "mock") != 0 || mock.replays > 0);
+    tw_release(program);
+}
+
+enum { CHAIN_LENGTH = 50 };
+
+// Each launch reads what other threads of the one before have written, and overwrites what they have read.
+static void launch_chain(device *d, tw_program *program, tw_buffer *first, tw_buffer *second)
+{
+    tw_grid grid = TW_GRID(tw_view_count(first));
+    for (int i = 0; i < CHAIN_LENGTH; i++)
+        OK(tw_launch(d->q, tw_program_kernel(program, "mirror_and_count"), grid, i % 2 ? first : second,
+                     i % 2 ? second : first));
+}
+
+DEVICE_TEST(streams, a_launch_sees_all_that_the_last_one_did)
+{
+    const int64_t sizes[] = {100, d->info.is_gpu ? 200000 : 2000, d->info.is_gpu ? 3000000 : 0};
+    tw_program *program = load(d->accel, "basics.c", NULL);
+    for (size_t size = 0; size < LENGTH(sizes); size++) {
+        int64_t count = sizes[size], wrong = 0;
+        tw_buffer *first = counting(d->accel, count), *second = tw_buffer_new(d->accel, int32_t, count);
+        launch_chain(d, program, first, second);
+        OK(tw_graph_begin(d->q));
+        launch_chain(d, program, first, second);
+        tw_graph *graph = MADE(tw_graph_end(d->q));
+        OK(tw_graph_launch(d->q, graph));
+        launch_chain(d, program, first, second);
+        int32_t *host = MADE(calloc((size_t)count + 1, sizeof *host));
+        OK(tw_read(d->q, host, first, count));
+        for (int64_t i = 0; i < count; i++)
+            wrong += host[i] != i + 3 * (int64_t)CHAIN_LENGTH;
+        cr_assert_eq(wrong, 0);
+        free(host);
+        void *handles[] = {graph, first, second};
+        for (size_t i = 0; i < LENGTH(handles); i++)
+            tw_release(handles[i]);
+    }
     tw_release(program);
 }
 

@@ -17,6 +17,18 @@ typedef uint4 any_words;
 // Lets the kernel take the block's address without a copy for each thread.
 #define TW_BY_VALUE const __grid_constant__
 
+// The driver may start such a kernel while the one before it ends, so it first waits for that. Some compilers move
+// read-only loads up past the wait, but none past a test. The grid's width is never negative.
+#if __CUDA_ARCH__ >= 900
+#define TW_BEGIN \
+    i64 tw_width = *(const i64 *)tw_args; \
+    asm volatile("griddepcontrol.wait;" : "+l"(tw_width) : : "memory"); \
+    if (tw_width < 0) \
+    return
+#else
+#define TW_BEGIN
+#endif
+
 #define TW_THREAD threadIdx.x
 #define TW_BLOCK_X ((u64)blockIdx.x)
 #define TW_BLOCK_Y ((u64)blockIdx.y)
@@ -24,7 +36,7 @@ typedef uint4 any_words;
 
 // Tells the compiler the address space, which it cannot know of an integer.
 #define tw_global_at(address) ((u8 *)__cvta_global_to_generic(address))
-// Lets it load a view that nothing writes to through the read-only cache, and ahead of stores.
+// Lets it load a view that nothing writes to ahead of stores.
 #define TW_RESTRICT __restrict__
 
 // ---- Arithmetic ----

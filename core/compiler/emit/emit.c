@@ -91,6 +91,8 @@ static void print_head(tw_printer *p, tw_text *text)
     tw_text_put(text, code->tables_size ? ", TW_GLOBAL const u8 *tw_tables) {\n" : ") {\n");
     if (!code->args_in_memory)
         tw_text_put(text, "    const u8 *tw_args = (const u8 *)&tw_block;\n");
+    if (tw_prelude_has(p->prelude, "TW_BEGIN"))
+        tw_text_put(text, "    TW_BEGIN;\n");
 }
 
 // The locals all count as the kernel's first line.

@@ -84,6 +84,7 @@ static bool is_inverse_of_root(const ir_inst *inst)
            inst->args[1]->op == IR_SQRT;
 }
 
+// Or it has an inverse, with which it can share steps.
 static bool is_one_of_several_roots(const ir_inst *inst)
 {
     if (inst->op != IR_SQRT || inst->type != IR_F32)
@@ -91,7 +92,7 @@ static bool is_one_of_several_roots(const ir_inst *inst)
     const ir_inst *before = inst->prev, *after = inst->next;
     while (before && before->op != IR_SQRT)
         before = before->prev;
-    while (after && after->op != IR_SQRT)
+    while (after && after->op != IR_SQRT && !is_inverse_of_root(after))
         after = after->next;
     return before || after;
 }
@@ -105,8 +106,8 @@ const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const
     if ((inst->op == IR_LT || inst->op == IR_LE) && !ir_is_float(from))
         return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), x[0],
                                inst->op == IR_LT ? "<" : "<=", signed_type(from), x[1]);
-    if (is_inverse_of_root(inst) && tw_prelude_has(p->prelude, "tw_inverse_of_root_f32"))
-        return call(p, "inverse_of_root", "f32", 1, &x[1]);
+    if (is_inverse_of_root(inst) && tw_prelude_has(p->prelude, "tw_inverse_sqrt_f32"))
+        return tw_arena_format(p->arena, "tw_inverse_sqrt_f32(%s)", tw_print_value(p, inst->args[1]->args[0]));
     if (is_one_of_several_roots(inst) && tw_prelude_has(p->prelude, "tw_overlapping_sqrt_f32"))
         return call(p, "overlapping_sqrt", "f32", 1, x);
     switch (inst->op) {

@@ -24,6 +24,12 @@ TW_KERNEL void divide(int32_t *values, int32_t numerator)
     values[tw_global_id(0)] = numerator / values[tw_global_id(0)];
 }
 
+TW_KERNEL void mirror_and_count(int32_t *to, const int32_t *from)
+{
+    int64_t i = tw_global_id(0);
+    to[i] = from[tw_len(from) - 1 - i] + 1;
+}
+
 // Copies, but only after a wait that the compiler cannot shorten.
 TW_KERNEL void slow_copy(int32_t *to, const int32_t *from, uint32_t rounds)
 {

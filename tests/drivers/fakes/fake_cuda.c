@@ -145,6 +145,8 @@ CUresult cuFuncSetAttribute(CUfunction f, CUfunction_attribute a, int value) { I
 CUresult cuLaunchKernel(CUfunction f, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned one, unsigned also,
                         unsigned shared_size, CUstream s, void **params, void **extra)
     { IN_CONTEXT(record((fake_launch){{0}, {x, y, z}, threads, shared_size}, params[0])); }
+CUresult cuLaunchKernelEx(const CUlaunchConfig *c, CUfunction f, void **params, void **extra)
+    { return cuLaunchKernel(f, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, 1, 1, c->sharedMemBytes, c->hStream, params, extra); }
 
 CUresult cuMemGetInfo(size_t *available, size_t *total) { IN_CONTEXT(*available = *total = MEMORY_SIZE); }
 CUresult cuMemAlloc(CUdeviceptr *address, size_t size) { IN_CONTEXT(*address = (CUdeviceptr)make(size)); }

@@ -29,26 +29,41 @@ TW_DEFINE_PTX_CONVERSION(tw_ftou_i32_f32, "u32")
 // anything else. These take the same steps from the hardware's estimate, and scale and select for the rare operands.
 #if TW_FAST_MATH
 #define tw_overlapping_sqrt_f32 tw_sqrt_f32
-#define tw_inverse_of_root_f32(root) (1.0f / (root))
+#define tw_inverse_sqrt_f32(x) (1.0f / tw_sqrt_f32(x))
 #else
+#define TW_IS_TINY(x) ((x) < 0x1p-100f)
+
+TW_FUNCTION f32 tw_estimate_inverse_sqrt(f32 x)
+{
+    f32 estimate;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+    return estimate;
+}
+
+// Exact unless `x` is tiny; NaN for a zero or infinity.
+TW_FUNCTION f32 tw_refine_sqrt(f32 x, f32 inverse)
+{
+    f32 guess = x * inverse;
+    return tw_fma_f32(tw_fma_f32(-guess, guess, x), 0.5f * inverse, guess);
+}
+
 TW_FUNCTION f32 tw_overlapping_sqrt_f32(f32 x)
 {
-    bool is_tiny = x < 0x1p-100f;
-    f32 inverse, scaled = is_tiny ? x * 0x1p64f : x;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(scaled));
-    f32 guess = scaled * inverse;
-    f32 root = tw_fma_f32(tw_fma_f32(-guess, guess, scaled), 0.5f * inverse, guess);
-    root = is_tiny ? root * 0x1p-32f : root;
+    f32 scaled = TW_IS_TINY(x) ? x * 0x1p64f : x;
+    f32 root = tw_refine_sqrt(scaled, tw_estimate_inverse_sqrt(scaled));
+    root = TW_IS_TINY(x) ? root * 0x1p-32f : root;
     return x == 2 * tw_abs_f32(x) ? x : root; // a zero, or infinity
 }
 
 // A root is never so large or small that it or its inverse is subnormal.
-TW_FUNCTION f32 tw_inverse_of_root_f32(f32 root)
+TW_FUNCTION f32 tw_inverse_sqrt_f32(f32 x)
 {
-    f32 guess;
+    f32 scaled = TW_IS_TINY(x) ? x * 0x1p64f : x, inverse = tw_estimate_inverse_sqrt(scaled);
+    f32 guess, root = tw_refine_sqrt(scaled, inverse);
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(root));
     f32 error = tw_fma_f32(-root, guess, 1.0f);
-    return error == error ? tw_fma_f32(guess, error, guess) : guess;
+    inverse = error == error ? tw_fma_f32(guess, error, guess) : inverse;
+    return TW_IS_TINY(x) ? inverse * 0x1p32f : inverse;
 }
 #endif
 

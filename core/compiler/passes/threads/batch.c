@@ -5,8 +5,9 @@
 // and what they depend on. A load runs only if the tests before it pass. Of earlier rounds' tests, those that read no
 // memory count, since any other only stands guard for its own round.
 //
-// Where items make different numbers of rounds, the copies keep all their exits and checks, in order. Where they make
-// the same, a batch runs only if its early tests all pass, and the loop as it was follows, for the rounds left over.
+// Where items make the same number of rounds, a batch runs only if its early tests all pass, and the loop as it was
+// follows, for the rounds left over. Where they do not, the copies keep all their exits and checks, in order. Where
+// they make nearly the same, as in a loop that strides by the grid, such copies take only the rounds left over.
 #include "compiler/passes/groups/groups.h"
 #include "compiler/passes/threads/threads.h"
 #include "compiler/passes/variance.h"
@@ -210,26 +211,34 @@ static void copy_round(batcher *t, const ir_inst *loop, ir_inst *const *loads)
     tw_ir_rewrite_region(&t->r, loop->body);
 }
 
-static void batch(batcher *t, const ir_inst *loop, uint32_t rounds)
+// With `whole`, a batch runs only if its early tests all pass.
+static void batch(batcher *t, const ir_inst *loop, uint32_t rounds, bool whole)
 {
     ir_builder *b = &t->r.b;
     ir_inst *loads[MOST_ROUNDS][MOST_LOADS] = {0};
     ir_inst *batches = t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, 1);
-    if (!tw_variance_diverges(t->variances, loop)) {
+    if (whole) {
         tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, start_rounds(t, loop, rounds, NULL)), batches);
         t->decided = loop;
     }
-    start_rounds(t, loop, rounds, loads);
+    if (rounds > 1)
+        start_rounds(t, loop, rounds, loads);
     for (uint32_t round = 0; round < rounds; round++)
         copy_round(t, loop, loads[round]);
     tw_ir_close(b);
-    if (t->decided) {
-        t->decided = NULL;
-        t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, 1);
-        copy_round(t, loop, NULL);
-        tw_ir_close(b);
+    t->decided = NULL;
+}
+
+// Whether neighbouring items' counters and bounds lie a fixed step apart, so that most make as many rounds.
+static bool counts_by_ids(const batcher *t, const ir_inst *loop)
+{
+    IR_EACH(inst, loop->body) {
+        const ir_inst *test = is_exit(inst) ? inst->args[0] : NULL;
+        for (unsigned i = 0; test && i < test->arg_count; i++)
+            if (tw_variance_of(t->variances, test->args[i]).kind != TW_STRIDE_EXACT)
+                return false;
     }
-    t->changed = true;
+    return true;
 }
 
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
@@ -240,7 +249,11 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     uint32_t rounds = old->op == IR_LOOP ? count_rounds(t, old) : 0;
     if (rounds < 2)
         return tw_ir_copy(r, old);
-    batch(t, old, rounds);
+    bool diverges = tw_variance_diverges(t->variances, old);
+    if (!diverges || counts_by_ids(t, old))
+        batch(t, old, rounds, true);
+    batch(t, old, diverges ? rounds : 1, false);
+    t->changed = true;
     return NULL;
 }
 

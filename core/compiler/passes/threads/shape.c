@@ -7,10 +7,11 @@
 enum {
     CODE_BUDGET = 1600, // instructions of all the parts of a gang
     REGISTER_BUDGET = 128,
-    BUSY_SIZE = 64,      // an item this large spends about as long on arithmetic as on memory
-    HEAVY_SIZE = 200,    // an item this large is bound by its arithmetic
-    MANY_ACCESSES = 16,  // an item with these keeps memory busy by itself
-    LIGHT_REGISTERS = 16 // an item with no more leaves room for the largest block
+    BUSY_SIZE = 64,       // an item this large spends about as long on arithmetic as on memory
+    HEAVY_SIZE = 200,     // an item this large is bound by its arithmetic
+    STENCIL_ACCESSES = 5, // an item with these is likely to read its neighbours' cells
+    MANY_ACCESSES = 16,   // an item with these keeps memory busy by itself
+    LIGHT_REGISTERS = 16  // an item with no more leaves room for the largest block
 };
 
 // How one thread's items lie.
@@ -62,10 +63,14 @@ static gang_choice choose_gang(const threads_profile *profile, bool has_rows, ui
     uint32_t apart =
         threads_least(power_of_two_within(THREADS_WIDEST_ACCESS / (profile->widest ? profile->widest : 4)), 8);
     gang_choice gang = {adjacent > 1 ? adjacent : apart, 1, adjacent > 1};
-    if (has_rows && shares_loads(profile))
+    if (has_rows && profile->rows_share && profile->columns_share)
+        gang = (gang_choice){4, 8, gang.adjacent};
+    else if (has_rows && shares_loads(profile))
         gang = (gang_choice){profile->columns_share ? 4 : gang.columns, profile->rows_share ? 4 : 1, gang.adjacent};
     else if (has_rows && !gang.adjacent)
         gang = (gang_choice){1, apart, false}; // the rows of a stencil share loads
+    else if (has_rows && profile->accesses >= STENCIL_ACCESSES)
+        gang.rows = 2;
     else if (profile->size >= BUSY_SIZE && gang.columns <= 4)
         gang.columns *= 2; // more loads are in flight while it computes
     while (gang.columns * gang.rows > most)

@@ -11,6 +11,12 @@
 // fault: out of bounds | @even | index 19 | item (1,0,0)
 // run: running --grid 1 n=12 from=[5,0,0,0,0,0,0,0,0,0,0,0,0] to=from[1:13] --print from
 // expect: 5 6 7 8 9 10 11 12 13 14 15 16 17
+// run: strided --grid 3 n=52 x=iota:52 y=zeros:3 --print y
+// expect: 459 425 442
+// run: strided --grid 3 n=23 x=iota:23 y=zeros:3 --print y
+// expect: 84 92 77
+// run: strided --grid 3 n=52 x=iota:40 y=zeros:3
+// fault: out of bounds | @strided | index 42 | item (0,0,0)
 #include <twill/kernel.h>
 
 TW_KERNEL void sparse(const int *starts, const int *picks, const int *x, int *y)
@@ -27,6 +33,15 @@ TW_KERNEL void even(int n, const int *picks, const int *x, int *y)
     int sum = 0;
     for (int j = 0; j < n; j++)
         sum += x[picks[j] + tw_global_id(0)]; // @even
+    y[tw_global_id(0)] = sum;
+}
+
+// Items make whole batches of rounds, and then differ by one in those left over.
+TW_KERNEL void strided(int n, const int *x, int *y)
+{
+    int sum = 0;
+    for (int64_t j = tw_global_id(0); j < n; j += tw_global_size(0))
+        sum += x[j]; // @strided
     y[tw_global_id(0)] = sum;
 }
 
