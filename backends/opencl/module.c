@@ -119,7 +119,7 @@ tw_status tw_opencl_compile(tw_device *device, const tw_target *target, const tw
     if (program)
         tw_cl.clReleaseProgram(program);
     tw_guard_leave(&guard);
-    if (status || !self->is_nvidia || code->vendor_defaults || is_text(code, binary))
+    if (status || !self->is_nvidia || code->vendor_defaults)
         return status;
     bool is_mended;
     status = tw_ptx_hide_negations(binary, &is_mended);
@@ -164,7 +164,7 @@ static tw_status build_binary(opencl_module *module, const tw_code *code, const 
     tw_status status = tw_opencl_compile((tw_device *)device, &device->traits.target, code, &ptx);
     if (status)
         return status;
-    status = build(device, code, is_text(code, &ptx) ? NULL : &ptx, &module->program);
+    status = build(device, code, &ptx, &module->program);
     free(ptx.data);
     return status;
 }
