@@ -20,8 +20,8 @@ tw_accel *tw_accel_open_on(const tw_backend *backend, int index);
 // Turns the compiler's problem into the thread's latest failure.
 tw_status tw_fail_problem(const tw_problem *problem);
 
-// Parses with no device. `input` gives the name and perhaps the source, the files and `unchecked`; the rest comes from
-// `options`, as tw_program_load takes them. Free the result with tw_unit_free.
+// Parses with no device. `input` gives the name and perhaps the source, the files and the fields for tests; the rest
+// comes from `options`, as tw_program_load takes them. Free the result with tw_unit_free.
 tw_unit *tw_unit_from_options(tw_unit_input input, const char *const *options);
 // Likewise, as the sequel of `before` unless that is NULL.
 tw_unit *tw_unit_after(const tw_unit *before, tw_unit_input input, const char *const *options);

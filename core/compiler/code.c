@@ -40,6 +40,8 @@ static void compile(tw_context *context, const code_job *job, tw_code *code)
 {
     tw_pipeline p = tw_stage_variant(context, job->plan, job->facts, job->target);
     tw_grid_hints hints = tw_prover_hints(job->plan->prover, job->facts);
+    if (job->plan->unit->as_if_vast)
+        hints.large = hints.huge = hints.vast = true;
     if (job->target->model == TW_TARGET_LOOPS)
         tw_map_to_loops(&p, hints);
     else

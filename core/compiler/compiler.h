@@ -32,7 +32,8 @@ struct tw_unit_input {
     size_t file_count;
     int level; // 0, 1 or 2
     bool fast_math;
-    bool unchecked; // drops every check, to measure what checks cost; not for users
+    bool unchecked;  // drops every check, to measure what checks cost; not for users
+    bool as_if_vast; // maps each grid as the largest are, so that tests reach that code quickly; not for users
     // Makes no fact of a launch's numbers, so only the checks go that are needless whatever those are. That spares a
     // long kernel a proof, which can take a millisecond, at each launch with new lengths.
     bool proves_once;

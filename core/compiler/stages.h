@@ -10,7 +10,7 @@ struct tw_unit {
     tw_unit_file *files;
     size_t file_count;
     int level;
-    bool fast_math, unchecked, proves_once;
+    bool fast_math, unchecked, as_if_vast, proves_once;
     const char **defines, **include_folders;
     size_t define_count, include_folder_count;
 };

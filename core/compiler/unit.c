@@ -28,6 +28,7 @@ static void build_unit(tw_context *context, void *data)
                   .level = input->level,
                   .fast_math = input->fast_math,
                   .unchecked = input->unchecked,
+                  .as_if_vast = input->as_if_vast,
                   .proves_once = input->proves_once,
                   .defines = copy_strings(context->arena, input->defines, input->define_count),
                   .include_folders = copy_strings(context->arena, input->include_folders, input->include_folder_count),
@@ -57,6 +58,7 @@ tw_unit *tw_unit_continue(const tw_unit *unit, const tw_unit_input *sequel, tw_p
                            .level = unit->level,
                            .fast_math = unit->fast_math,
                            .unchecked = unit->unchecked,
+                           .as_if_vast = unit->as_if_vast,
                            .proves_once = sequel->proves_once,
                            .sequel = sequel};
     return tw_unit_new(&input, problem);

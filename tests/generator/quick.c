@@ -2,6 +2,7 @@
 #include "run/run.h"
 
 #include <criterion/criterion.h>
+#include <stdlib.h>
 
 typedef struct {
     const char *device;
@@ -48,4 +49,15 @@ Test(generated, optimised_code_agrees_with_literal_code)
 Test(generated, the_cpu_agrees_with_the_reference)
 {
     expect_agreement((batch){"cpu", .first_seed = 198, .module_count = 12, .bodies = 1});
+}
+
+// These seeds are among those whose grids are mapped as if they were vast.
+Test(generated, code_for_a_gpu_agrees_with_the_reference)
+{
+    setenv("TWILL_OPENCL_AS_GPU", "1", true);
+    tw_accel *accel = tw_accel_open("opencl");
+    if (!accel)
+        cr_skip_test("%s", tw_last_error()->message);
+    tw_release(accel);
+    expect_agreement((batch){"opencl", .first_seed = 9, .module_count = 9, .bodies = 1, .levels = 1 << 2});
 }

@@ -91,9 +91,24 @@ static void print_plainly(tw_printer *p, const ir_inst *atomic)
         tw_print_line(p, "*%s = %s;", cell, new_value(p, atomic, tw_print_value(p, atomic)));
 }
 
+// Whether threads take places from one counter, each as many as it needs.
+static bool takes_places(const tw_printer *p, const ir_inst *atomic)
+{
+    if (atomic->imm != IR_COMBINE_ADD || atomic->type != IR_I32 || atomic->args[1]->op != IR_CONST ||
+        atomic->args[2]->op == IR_CONST || tw_print_object(p, atomic)->space != TW_SPACE_GLOBAL)
+        return false;
+    IR_WALK(inst, atomic->region)
+        for (unsigned i = 0; i < inst->arg_count; i++)
+            if (inst->args[i] == atomic)
+                return true;
+    return false;
+}
+
 // The prelude's name for an atomic on a type, or NULL if it has none.
 static const char *native_name(tw_printer *p, const ir_inst *atomic, ir_type type)
 {
+    if (tw_prelude_has(p->prelude, "tw_atomic_take_i32") && takes_places(p, atomic))
+        return "tw_atomic_take_i32";
     const char *name = tw_arena_format(p->arena, "tw_atomic_%s_%s", tw_ir_combine_name((ir_combine)atomic->imm),
                                        tw_ir_type_name(type));
     const char *global_name = tw_arena_format(p->arena, "%s_global", name);

@@ -74,6 +74,11 @@ static ir_inst *fold_subtract(ir_builder *b, const ir_inst *model)
         return zero_like(b, model);
     if (constant_in(y))
         return with_constant(b, IR_ADD, x, -constant_in(y)->imm);
+    // Rounding down to a multiple, in the forms whose range the proof knows.
+    if ((y->op == IR_REM || y->op == IR_UREM) && y->args[0] == x && constant_in(y->args[1]))
+        return tw_ir_binary(b, IR_MUL, tw_ir_binary(b, y->op == IR_REM ? IR_DIV : IR_UDIV, x, y->args[1]), y->args[1]);
+    if (y->op == IR_AND && y->args[0] == x && constant_in(y->args[1]))
+        return with_constant(b, IR_AND, x, ~constant_in(y->args[1])->imm);
     if (equals(x, 0))
         return tw_ir_unary(b, IR_NEG, y);
     if (y->op == IR_NEG)

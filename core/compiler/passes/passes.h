@@ -1,7 +1,7 @@
 // The passes, and the order they run in.
 #pragma once
 
-#include "compiler/ir/build.h"
+#include "compiler/ir/rewrite.h"
 
 // One run of passes over a function.
 typedef struct {
@@ -89,8 +89,11 @@ uint32_t tw_lower_groups(tw_pipeline *p, tw_group_lowering how);
 
 // ---- From the code of one item to the code of one thread ----
 
-// IR_I64, from an item's global ids; see abi.h.
-ir_inst *tw_item_number(ir_builder *b, ir_inst *const global[3]);
+// Copies a REPORT or PRINT, and puts first the number of the item with those global ids.
+void tw_copy_record(ir_rewriter *r, const ir_inst *record, ir_inst *const global[3]);
+// Opens an IF for the failure of a CHECK, and reports it there. The caller ends the item and closes the IF. Returns
+// false, and does nothing, if the check cannot fail.
+bool tw_open_report(ir_rewriter *r, const ir_inst *check, ir_inst *const global[3]);
 
 // Each takes the result of tw_optimise_variant, and leaves what the printer takes: no CHECK, no GANG, no ids but those
 // of units and threads, and ir_kernel's geometry set. On a LOOPS target there are no barriers or warp operations

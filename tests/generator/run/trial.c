@@ -1,6 +1,7 @@
 // Runs a module on the reference backend, and then on each device.
 #include "run.h"
 
+#include "private.h"
 #include "support/embedded.h"
 
 #include <dlfcn.h>
@@ -80,7 +81,12 @@ static gen_verdict fail(trial *t, gen_verdict verdict, const gen_launch *launch,
 static tw_program *compile(const trial *t, tw_accel *accel, int level)
 {
     static const char *const levels[GEN_LEVELS] = {"-O0", "-O1", "-O2"};
-    return tw_program_compile(accel, "generated.c", t->source, TW_OPTIONS(levels[level]));
+    tw_unit_input input = {.name = "generated.c",
+                           .source = t->source,
+                           .source_size = strlen(t->source),
+                           .as_if_vast = t->module->seed / 9 % 2};
+    tw_unit *unit = tw_unit_from_options(input, TW_OPTIONS(levels[level]));
+    return unit ? tw_program_from_unit(accel, unit) : NULL;
 }
 
 // ---- The oracle ----

@@ -77,3 +77,25 @@ TW_FUNCTION u32 tw_ballot(u32 word)
                  : "memory");
     return lanes;
 }
+
+// One atomic sum for all the lanes that are here, which name one cell. The assembler does that only for a whole warp or
+// a constant.
+TW_FUNCTION u32 tw_atomic_take_i32(TW_GLOBAL any_u32 *cell, u32 count)
+{
+    u32 here, below, total = 0, before = 0, first = 0;
+    asm volatile("activemask.b32 %0; mov.u32 %1, %%lanemask_lt;" : "=r"(here), "=r"(below));
+    for (u32 bit = 0, more = 1; more; bit++, count >>= 1) {
+        u32 set;
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; vote.sync.ballot.b32 %0, p, %4;"
+                     "setp.gt.u32 p, %3, 1; vote.sync.ballot.b32 %1, p, %4; }"
+                     : "=r"(set), "=r"(more)
+                     : "r"(count & 1), "r"(count), "r"(here));
+        total += tw_popcount_i32(set) << bit;
+        before += tw_popcount_i32(set & below) << bit;
+    }
+    u32 leader = 31 - tw_clz_i32(here);
+    if (tw_popcount_i32(below) == leader)
+        first = tw_atomic_add_i32(cell, total);
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(first) : "r"(leader), "r"(here) : "memory");
+    return first + before;
+}

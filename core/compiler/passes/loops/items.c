@@ -79,26 +79,12 @@ static ir_inst *access_private(loops_items *items, const ir_inst *old, uint32_t 
     return tw_ir_emit(b, &model);
 }
 
-// A REPORT or PRINT of the operands from `first` on, after the item's number.
-static void emit_record(loops_items *items, ir_op op, const ir_inst *old, unsigned first)
-{
-    size_t count = 1 + old->arg_count - first;
-    ir_inst **args = TW_NEW_ARRAY(items->r.arena, ir_inst *, count);
-    args[0] = tw_item_number(&items->r.b, items->global);
-    for (unsigned i = first; i < old->arg_count; i++)
-        args[1 + i - first] = tw_ir_mapped(&items->r, old->args[i]);
-    tw_ir_op(&items->r.b, op, IR_VOID, old->imm, count, args);
-}
-
 // In a kernel with a group, a fault ends the thread's work, which keeps the masks full.
 static void check(loops_items *items, const ir_inst *old)
 {
     ir_builder *b = &items->r.b;
-    ir_inst *holds = tw_ir_mapped(&items->r, old->args[0]);
-    if (ir_is_const(holds, true))
+    if (!tw_open_report(&items->r, old, items->global))
         return;
-    tw_ir_open_if(b, tw_ir_unary(b, IR_NOT, holds));
-    emit_record(items, IR_REPORT, old, 1);
     if (b->function->kernel.signature->has_group)
         tw_ir_return(b);
     else
@@ -117,7 +103,7 @@ ir_inst *tw_loops_visit(ir_rewriter *r, const ir_inst *old)
     case IR_RETURN: tw_ir_break(&r->b, items->gang); return NULL;
     case IR_CHECK: check(items, old); return NULL;
     case IR_REPORT:
-    case IR_PRINT: emit_record(items, old->op, old, 0); return NULL;
+    case IR_PRINT: tw_copy_record(r, old, items->global); return NULL;
     default: break;
     }
     uint32_t granule = ir_is(old, IR_READS | IR_WRITES) ? items->granules[old->args[0]->imm] : 0;

@@ -1,57 +1,17 @@
 // A kernel without a group: covers each unit with whole gangs, and the grid's ragged edges with masked vectors.
-//
-// A whole gang in which a check fails gives up if it can, and its items run again as an edge does. So checks cost it no
-// masks and no reports.
+// A whole gang that gives up runs again as an edge does.
+#include "compiler/passes/attempt.h"
 #include "compiler/passes/loops/loops.h"
-
-#include <string.h>
 
 typedef struct {
     loops_items items;
-    const bool *commits;   // see find_commitments
-    const ir_region *mark; // where the latest GANG_COMMITS stands, or NULL
-    ir_inst *attempt;      // the construct that a whole gang leaves to give up; NULL at an edge
+    tw_attempt attempt;
     bool overlaps; // the last gang of a row or column repeats some items of the one before, rather than be an edge
 } tiler;
 
-// By id: whether an item must not carry out the instruction twice, or it is the outermost loop around such a one. A
-// store to what the kernel never reads does no harm, since the item stores the same again.
-static const bool *find_commitments(tw_arena *arena, const ir_function *function)
-{
-    bool *is_read = TW_NEW_ARRAY(arena, bool, function->objects.count), reads_aliased = false;
-    IR_WALK(inst, &function->body) {
-        if (!ir_is(inst, IR_READS))
-            continue;
-        const tw_object *object = &function->objects.items[inst->args[0]->imm];
-        is_read[inst->args[0]->imm] = object->space != TW_SPACE_PRIVATE;
-        reads_aliased |= object->space == TW_SPACE_GLOBAL && !object->unaliased;
-    }
-    bool *commits = TW_NEW_ARRAY(arena, bool, function->inst_count);
-    IR_WALK(inst, &function->body) {
-        const tw_object *object = inst->op == IR_STORE ? &function->objects.items[inst->args[0]->imm] : NULL;
-        bool harms = object ? is_read[inst->args[0]->imm] ||
-                                  (reads_aliased && object->space == TW_SPACE_GLOBAL && !object->unaliased)
-                            : inst->op == IR_ATOMIC || inst->op == IR_PRINT;
-        const ir_inst *first = inst;
-        for (const ir_inst *around = inst; harms && around; around = around->region->owner)
-            first = around->op == IR_LOOP ? around : first;
-        commits[first->id] |= harms;
-    }
-    return commits;
-}
-
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
-    tiler *t = (tiler *)r;
-    // Each way into a commitment has its own mark, since the branch that holds another may yet be folded away.
-    if (t->attempt && t->commits[old->id] && !(t->mark && tw_ir_region_within(r->b.region, t->mark))) {
-        tw_ir_op(&r->b, IR_GANG_COMMITS, IR_VOID, 0, 0, NULL);
-        t->mark = r->b.region;
-    }
-    if (old->op != IR_CHECK || !t->attempt || t->mark)
-        return tw_loops_visit(r, old);
-    tw_ir_break_if(&r->b, tw_ir_unary(&r->b, IR_NOT, tw_ir_mapped(r, old->args[0])), t->attempt);
-    return NULL;
+    return tw_attempt_visit(&((tiler *)r)->attempt, r, old) ? NULL : tw_loops_visit(r, old);
 }
 
 // A place in the grid, along the gang's axes.
@@ -140,10 +100,9 @@ static void run_place(tiler *t, place first)
     ir_inst *done = tw_ir_open(b, IR_BLOCK, 0), *attempt = tw_ir_open(b, IR_BLOCK, 0);
     tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, whole), attempt);
     open_gang(items, plan->shape, first);
-    tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, tw_ir_op(b, IR_GANG_IS_REGULAR, IR_BOOL, 0, 0, NULL)), attempt);
-    t->attempt = attempt;
+    tw_attempt_begin(&t->attempt, b, attempt, true);
     run_and_close(items);
-    t->attempt = NULL;
+    t->attempt.construct = NULL;
     tw_ir_break(b, done);
     tw_ir_close(b);
     run_edge(items, first);
@@ -154,9 +113,9 @@ ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
 {
     tiler t = {0};
     tw_loops_begin(&t.items, p, plan, 1, visit);
-    t.commits = find_commitments(t.items.r.arena, p->function);
+    t.attempt = tw_attempt_plan(t.items.r.arena, p->function);
     // An edge has a single part, which in a loop mostly waits for itself.
-    t.overlaps = plan->has_loop && !memchr(t.commits, true, p->function->inst_count);
+    t.overlaps = plan->has_loop && !t.attempt.ever_commits;
     ir_builder *b = &t.items.r.b;
     ir_kernel *kernel = &b->function->kernel;
     int along = plan->layout.x_dimension, across = plan->layout.y_dimension;

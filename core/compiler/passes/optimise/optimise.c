@@ -55,6 +55,8 @@ void tw_optimise_plan(tw_pipeline *p)
 
 // Moving stores takes a round for each level of an else-if chain.
 enum { MAX_CHAIN = 4 };
+// Unrolling a loop over the levels of a tree gives the loop inside it constant bounds, as in a bitonic sort.
+enum { MAX_TREE_DEPTH = 2 };
 
 static void simplify_memory(tw_pipeline *p)
 {
@@ -70,14 +72,17 @@ void tw_optimise_variant(tw_pipeline *p)
     if (p->level == 0)
         return;
     TW_RUN(p, tw_pass_promote);
+    for (int depth = 0; p->target && p->target->is_gpu && depth < MAX_TREE_DEPTH; depth++)
+        if (RUN_AND_PROMOTE(p, tw_pass_unroll))
+            simplify_control(p);
     RUN_AND_PROMOTE(p, tw_pass_apply_ranges);
     simplify_control(p);
     TW_RUN(p, tw_pass_addresses);
     TW_RUN(p, tw_pass_narrow);
     RUN_AND_PROMOTE(p, tw_pass_hoist);
-    // The compilers of threads nest and divide by themselves.
+    // The compilers of threads divide by themselves.
     bool is_for_loops = !p->target || p->target->model == TW_TARGET_LOOPS;
-    if (is_for_loops && RUN_AND_PROMOTE(p, tw_pass_nest)) {
+    if (RUN_AND_PROMOTE(p, tw_pass_nest)) {
         RUN_AND_PROMOTE(p, tw_pass_forward);
         RUN_AND_PROMOTE(p, tw_pass_flatten);
     }

@@ -1,5 +1,6 @@
 // Unrolls loops whose count of rounds is a constant: where a pragma asks for it, where it makes the indices of private
-// arrays or tables constant, and where the loop is tiny.
+// arrays or tables constant, and where the loop is tiny. For a GPU, also where a group steps through the levels of a
+// tree.
 #include "compiler/passes/optimise/optimise.h"
 #include "compiler/passes/optimise/rounds.h"
 
@@ -10,6 +11,8 @@ enum {
     TINY_SIZE = 640,
     INDEXING_ROUNDS = 64,
     INDEXING_SIZE = 3072,
+    TREE_ROUNDS = 12,
+    TREE_SIZE = 1024,
     PRAGMA_SIZE = 16384,
     MAX_GROWTH = 32768, // of the function
     MAX_EXPRESSION_DEPTH = 6,
@@ -28,6 +31,7 @@ typedef struct {
     counter *counters; // by variable
     bool *unrolls;     // by id
     size_t growth;
+    bool is_for_gpu;
 } unroller;
 
 static void find_counters(unroller *u)
@@ -140,6 +144,22 @@ static bool is_simple(const unroller *u, const ir_inst *loop)
     return true;
 }
 
+// Whether it has a barrier, and a counter that doubles or halves. As a constant, that makes shifts of its divisions and
+// proves its checks.
+static bool walks_a_tree(const ir_inst *loop)
+{
+    bool scales = false;
+    IR_EACH_CARRIED(get, loop) {
+        const ir_inst *next = tw_carried_next(get);
+        scales |= next && ir_is_integer(get->type) && ir_is(next, IR_ARITH) && next->args[0] == get &&
+                  next->op != IR_ADD && next->arg_count == 2 && next->args[1]->op == IR_CONST;
+    }
+    IR_WALK(inst, loop->body)
+        if (scales && inst->op == IR_BARRIER)
+            return true;
+    return false;
+}
+
 static bool is_worthwhile(const unroller *u, const ir_inst *loop, size_t rounds, size_t size)
 {
     if (rounds > MAX_ROUNDS || u->growth + size > MAX_GROWTH)
@@ -147,6 +167,7 @@ static bool is_worthwhile(const unroller *u, const ir_inst *loop, size_t rounds,
     if (loop->imm)
         return rounds <= loop->imm && size <= PRAGMA_SIZE;
     return rounds <= 1 || (rounds <= TINY_ROUNDS && size <= TINY_SIZE && is_simple(u, loop)) ||
+           (u->is_for_gpu && rounds <= TREE_ROUNDS && size <= TREE_SIZE && walks_a_tree(loop)) ||
            (rounds <= INDEXING_ROUNDS && size <= INDEXING_SIZE && indexes_small_memory(u, loop));
 }
 
@@ -192,6 +213,7 @@ ir_function *tw_pass_unroll(const tw_pipeline *p)
     const ir_function *old = p->function;
     tw_arena *arena = tw_arena_new(p->context);
     unroller u = {.function = old,
+                  .is_for_gpu = p->target && p->target->is_gpu,
                   .counters = TW_NEW_ARRAY(arena, counter, old->variables.count),
                   .unrolls = TW_NEW_ARRAY(arena, bool, old->inst_count)};
     find_counters(&u);

@@ -122,6 +122,19 @@ static bool assume_rising(tw_values *values, const ir_inst *less, const ir_inst 
     return assume_nested(values, less, more, gap, EXTREMUM_DEPTH);
 }
 
+// Where `(x & 7) == 0`, x is at most the last multiple of 8 in its range.
+static bool assume_multiple(tw_values *values, const ir_inst *masked, const ir_inst *other)
+{
+    if (masked->op != IR_AND || !values->relevant[masked->id] || masked->args[1]->op != IR_CONST ||
+        !ir_is_const(other, 0))
+        return true;
+    int64_t mask = ir_const_value(masked->args[1]);
+    if (mask <= 0 || (uint64_t)mask & ((uint64_t)mask + 1))
+        return true;
+    const tw_sum last = sum_of_constant(tw_values_interval(values, masked->args[0]).high & ~mask);
+    return assume_gap(values, tw_values_sum(values, masked->args[0]), &last, 0);
+}
+
 static bool assume_comparison(tw_values *values, const ir_inst *comparison, bool holds)
 {
     const ir_inst *less = comparison->args[!holds], *more = comparison->args[holds];
@@ -130,7 +143,8 @@ static bool assume_comparison(tw_values *values, const ir_inst *comparison, bool
     if (op == IR_EQ || op == IR_NE) {
         if (holds != (op == IR_EQ))
             return assume_unequal(values, x, y);
-        return assume_rising(values, less, more, 0) && assume_rising(values, more, less, 0);
+        return assume_rising(values, less, more, 0) && assume_rising(values, more, less, 0) &&
+               assume_multiple(values, comparison->args[0], comparison->args[1]);
     }
     const tw_sum zero = sum_of_constant(0);
     int gap = holds ? least_gap(op) : 1 - least_gap(op);

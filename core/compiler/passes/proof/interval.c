@@ -116,7 +116,8 @@ static span bitwise(ir_op op, span x, span y, span whole)
     }
     if (x.low < 0 || y.low < 0)
         return whole;
-    return (span){op == IR_OR ? most(x.low, y.low) : 0, least(ones_over(most(x.high, y.high)), x.high + y.high)};
+    tw_wide high = least(x.high | ones_over(y.high), y.high | ones_over(x.high));
+    return (span){op == IR_OR ? most(x.low, y.low) : 0, least(high, x.high + y.high)};
 }
 
 static span shift_counts(span count, int width)

@@ -9,10 +9,20 @@
 // follows, for the rounds left over. Where they do not, the copies keep all their exits and checks, in order. Where
 // they make nearly the same, as in a loop that strides by the grid, such copies take only the rounds left over.
 #include "compiler/passes/groups/groups.h"
+#include "compiler/passes/optimise/rounds.h"
 #include "compiler/passes/threads/threads.h"
 #include "compiler/passes/variance.h"
 
-enum { LARGEST_BODY = 64, MOST_ROUNDS = 8, FEW_PARTS = 4, SHORT_ROUNDS = 16, CODE_BUDGET = 320, MOST_LOADS = 32 };
+enum {
+    LARGEST_BODY = 64,
+    USUAL_ROUNDS = 8,
+    MOST_ROUNDS = 32, // for a grid so small that other threads cannot fill the wait
+    LONGEST_STEP = 1 << 20,
+    FEW_PARTS = 4,
+    SHORT_ROUNDS = 16,
+    CODE_BUDGET = 40, // instructions for each round that it would like to take
+    MOST_LOADS = 64
+};
 
 typedef enum { LATE, EARLY, EARLY_FROM_MEMORY } timing;
 
@@ -24,6 +34,7 @@ typedef struct {
     uint64_t *values; // for tw_loop_is_short
     bool *known;
     uint32_t parts;
+    bool has_few_threads;
     const ir_inst *decided; // the loop being copied, if its early tests are known to pass
     bool changed;
 } batcher;
@@ -113,7 +124,7 @@ static bool is_test(const ir_inst *inst)
 }
 
 // The rounds to take at once; below 2 if it cannot be done or would gain nothing.
-static uint32_t count_rounds(batcher *t, const ir_inst *loop)
+static uint32_t count_rounds(batcher *t, const ir_inst *loop, uint32_t most)
 {
     // A pragma speaks for itself, and the vendor's compiler unrolls a short loop whole.
     uint32_t size = loop->imm ? 0 : plain_size(loop), loads = 0;
@@ -126,9 +137,9 @@ static uint32_t count_rounds(batcher *t, const ir_inst *loop)
             return 0;
         loads += inst->op == IR_LOAD && t->timings[inst->id] != LATE;
     }
-    uint32_t rounds = !loads ? 0 : t->parts > FEW_PARTS ? MOST_ROUNDS / 2 : MOST_ROUNDS;
-    uint32_t most_loads = t->parts > FEW_PARTS ? MOST_LOADS / 4 : t->parts > 1 ? MOST_LOADS / 2 : MOST_LOADS;
-    while (rounds * size > CODE_BUDGET || rounds * loads > most_loads)
+    uint32_t rounds = !loads ? 0 : t->parts > FEW_PARTS ? most / 2 : most;
+    uint32_t most_loads = threads_least(MOST_LOADS, t->parts > FEW_PARTS ? most : t->parts > 1 ? 2 * most : 4 * most);
+    while (rounds * size > most * CODE_BUDGET || rounds * loads > most_loads)
         rounds /= 2;
     return rounds;
 }
@@ -158,15 +169,49 @@ static bool is_early_test(const batcher *t, const ir_inst *loop, const ir_inst *
     return loop && inst->region == loop->body && is_test(inst) && timing_of(t, loop, inst->args[0]) == EARLY;
 }
 
+static bool is_ordering(const ir_inst *value)
+{
+    return ir_is(value, IR_COMPARES) && value->op != IR_EQ && value->op != IR_NE;
+}
+
+// The step of the counter in an exit such as `if (n <= i) break`, if that is a small constant; else 0.
+static int64_t counted_step(const ir_inst *loop, const ir_inst *test)
+{
+    const ir_inst *over = test->args[0];
+    if (!is_exit(test) || !is_ordering(over) || over->args[0]->region == loop->body ||
+        !tw_is_carried(over->args[1], loop))
+        return 0;
+    int direction;
+    const ir_inst *step = tw_carried_step(over->args[1], &direction);
+    return step && step->op == IR_CONST && direction > 0 && step->imm <= LONGEST_STEP ? (int64_t)step->imm : 0;
+}
+
+// Whether such an exit, if this round passes it, is also passed by `more` after it.
+static ir_inst *has_room(batcher *t, const ir_inst *loop, const ir_inst *exit, uint32_t more)
+{
+    ir_builder *b = &t->r.b;
+    const ir_inst *over = exit->args[0];
+    ir_inst *room = tw_ir_binary(b, IR_SUB, tw_ir_mapped(&t->r, over->args[0]), tw_ir_mapped(&t->r, over->args[1]));
+    bool reaches_bound = over->op == IR_LT || over->op == IR_ULT;
+    return tw_ir_binary(b, reaches_bound ? IR_ULE : IR_ULT, tw_ir_int(b, room->type, more * counted_step(loop, exit)),
+                        room);
+}
+
 // Does what is early of one round, whose variables are mapped; without `loads`, only what reads no memory. `goes_on`
 // is whether the early tests so far have passed.
-static void start_round(batcher *t, const ir_inst *loop, ir_inst **goes_on, ir_inst **loads)
+static void start_round(batcher *t, const ir_inst *loop, uint32_t round, uint32_t rounds, ir_inst **goes_on,
+                        ir_inst **loads)
 {
     ir_inst *is_safe = *goes_on;
     IR_EACH(inst, loop->body) {
         t->r.b.where = inst->where;
         if (is_early_test(t, t->decided, inst))
             continue;
+        bool is_counted = !loads && is_early_test(t, loop, inst) && counted_step(loop, inst);
+        if (is_counted && round > 0)
+            continue;
+        if (is_counted)
+            *goes_on = tw_ir_binary(&t->r.b, IR_AND, *goes_on, has_room(t, loop, inst, rounds - 1));
         if (is_early_test(t, loop, inst))
             *goes_on = and_passes(t, *goes_on, inst);
         if (!loads && t->timings[inst->id] != EARLY)
@@ -198,7 +243,7 @@ static ir_inst *start_rounds(batcher *t, const ir_inst *loop, uint32_t rounds, i
     ir_inst *goes_on = tw_ir_int(&t->r.b, IR_BOOL, true);
     for (uint32_t round = 0; round < rounds; round++) {
         map_variables(t, loop, round == 0);
-        start_round(t, loop, &goes_on, loads ? loads[round] : NULL);
+        start_round(t, loop, round, rounds, &goes_on, loads ? loads[round] : NULL);
     }
     return goes_on;
 }
@@ -229,15 +274,25 @@ static void batch(batcher *t, const ir_inst *loop, uint32_t rounds, bool whole)
     t->decided = NULL;
 }
 
-// Whether neighbouring items' counters and bounds lie a fixed step apart, so that most make as many rounds.
-static bool counts_by_ids(const batcher *t, const ir_inst *loop)
+static bool is_from_memory(const ir_inst *value, const ir_inst *loop, int depth)
 {
-    IR_EACH(inst, loop->body) {
-        const ir_inst *test = is_exit(inst) ? inst->args[0] : NULL;
-        for (unsigned i = 0; test && i < test->arg_count; i++)
-            if (tw_variance_of(t->variances, test->args[i]).kind != TW_STRIDE_EXACT)
-                return false;
-    }
+    if (tw_is_carried(value, loop))
+        value = tw_carried_first(value);
+    if (!ir_is(value, IR_ARITH) || depth == 0)
+        return value->op == IR_LOAD || value->op == IR_GET;
+    for (unsigned i = 0; i < value->arg_count; i++)
+        if (is_from_memory(value->args[i], loop, depth - 1))
+            return true;
+    return false;
+}
+
+// Whether its start and its bounds follow from ids and arguments, so that neighbours make about as many rounds.
+static bool counts_by_ids(const ir_inst *loop)
+{
+    enum { DEPTH = 6 };
+    IR_EACH(inst, loop->body)
+        if (is_exit(inst) && is_from_memory(inst->args[0], loop, DEPTH))
+            return false;
     return true;
 }
 
@@ -246,21 +301,25 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     batcher *t = (batcher *)r;
     if (t->loaded[old->id] || is_early_test(t, t->decided, old))
         return t->loaded[old->id];
-    uint32_t rounds = old->op == IR_LOOP ? count_rounds(t, old) : 0;
+    uint32_t rounds = old->op == IR_LOOP ? count_rounds(t, old, USUAL_ROUNDS) : 0;
     if (rounds < 2)
         return tw_ir_copy(r, old);
     bool diverges = tw_variance_diverges(t->variances, old);
-    if (!diverges || counts_by_ids(t, old))
+    bool is_even = !diverges || counts_by_ids(old);
+    uint32_t most = is_even && t->has_few_threads ? count_rounds(t, old, MOST_ROUNDS) : 0;
+    if (most > rounds)
+        batch(t, old, most, true);
+    if (is_even)
         batch(t, old, rounds, true);
     batch(t, old, diverges ? rounds : 1, false);
     t->changed = true;
     return NULL;
 }
 
-ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts)
+ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts, tw_grid_hints hints)
 {
     const ir_function *old = p->function;
-    batcher t = {.parts = parts};
+    batcher t = {.parts = parts, .has_few_threads = !hints.large && !p->function->kernel.signature->has_group};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
     t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
     t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);

@@ -1,5 +1,6 @@
 // Maps items to the threads of a block. With TW_GROUP a block runs a group; without, a tile of the grid. A thread that
 // takes several items runs them as a gang.
+#include "compiler/passes/attempt.h"
 #include "compiler/passes/optimise/optimise.h"
 #include "compiler/passes/threads/threads.h"
 #include "compiler/passes/widen.h"
@@ -10,31 +11,39 @@ typedef struct {
     ir_inst *first_local[3], *first_global[3]; // the ids of the thread's first item, the global ones as id_type
     ir_inst *local_ids[3], *global_ids[3], *local_index;
     ir_inst *item_end; // what an item leaves to return; NULL if it has its thread to itself
+    tw_attempt attempt;
 } mapper;
 
-static ir_inst *with_item_number(mapper *m, const ir_inst *old)
+static void end_item(mapper *m)
 {
-    ir_inst **args = TW_NEW_ARRAY(m->r.arena, ir_inst *, old->arg_count + 1u);
-    args[0] = tw_item_number(&m->r.b, m->global_ids);
-    for (unsigned i = 0; i < old->arg_count; i++)
-        args[i + 1] = tw_ir_mapped(&m->r, old->args[i]);
-    return tw_ir_op(&m->r.b, old->op, IR_VOID, old->imm, old->arg_count + 1u, args);
+    if (m->item_end)
+        tw_ir_break(&m->r.b, m->item_end);
+    else
+        tw_ir_return(&m->r.b);
+}
+
+static void check(mapper *m, const ir_inst *old)
+{
+    if (tw_open_report(&m->r, old, m->global_ids)) {
+        end_item(m);
+        tw_ir_close(&m->r.b);
+    }
 }
 
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     mapper *m = (mapper *)r;
-    if (old->op == IR_RETURN && m->item_end) {
-        tw_ir_break(&r->b, m->item_end);
+    if (tw_attempt_visit(&m->attempt, r, old))
         return NULL;
-    }
     switch (old->op) {
     case IR_GLOBAL_ID: return m->global_ids[old->imm];
     case IR_LOCAL_ID: return m->local_ids[old->imm];
     case IR_GROUP_ID: return tw_ir_leaf(&r->b, IR_UNIT_ID, old->imm);
     case IR_LOCAL_INDEX: return m->local_index;
+    case IR_RETURN: end_item(m); return NULL;
+    case IR_CHECK: check(m, old); return NULL;
     case IR_REPORT:
-    case IR_PRINT: return with_item_number(m, old);
+    case IR_PRINT: tw_copy_record(r, old, m->global_ids); return NULL;
     default: return tw_ir_copy(r, old);
     }
 }
@@ -115,12 +124,15 @@ static void run_kernel(mapper *m, ir_inst *column, ir_inst *row, bool at_edge)
         tw_ir_close(&m->r.b);
 }
 
-static void run_together(mapper *m, tw_gang_shape shape, bool at_edge)
+// `attempt` is what the gang may leave to give up, or NULL.
+static void run_together(mapper *m, tw_gang_shape shape, ir_inst *attempt)
 {
     ir_builder *b = &m->r.b;
-    shape.compact = at_edge;
     m->item_end = tw_ir_open(b, IR_GANG, tw_gang_shape_bits(shape));
-    run_kernel(m, tw_ir_leaf(b, IR_GANG_ID, 0), tw_ir_leaf(b, IR_GANG_ID, 1), at_edge);
+    if (attempt)
+        tw_attempt_begin(&m->attempt, b, attempt, m->plan->guesses);
+    run_kernel(m, tw_ir_leaf(b, IR_GANG_ID, 0), tw_ir_leaf(b, IR_GANG_ID, 1), shape.compact);
+    m->attempt.construct = NULL;
     tw_ir_close(b);
 }
 
@@ -146,15 +158,19 @@ static void run_gang(mapper *m)
     uint32_t columns = plan->splits[plan->along].parts, rows = threads_parts(plan) / columns;
     tw_gang_shape shape = {.parts_x = (uint8_t)columns, .parts_y = (uint8_t)rows, .turned = plan->along == 1};
     if (b->function->kernel.signature->has_group) {
-        run_together(m, shape, false);
+        run_together(m, shape, NULL);
         return;
     }
+    m->attempt = tw_attempt_plan(m->r.arena, m->r.old);
     find_ids(m, tw_ir_int(b, IR_I32, columns - 1), tw_ir_int(b, IR_I32, rows - 1));
-    tw_ir_open_if(b, is_in_grid(m));
-    run_together(m, shape, false);
-    tw_ir_else(b);
+    ir_inst *done = tw_ir_open(b, IR_BLOCK, 0), *attempt = tw_ir_open(b, IR_BLOCK, 0);
+    tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, is_in_grid(m)), attempt);
+    run_together(m, shape, attempt);
+    tw_ir_break(b, done);
+    tw_ir_close(b);
+    shape.compact = true;
     if (plan->has_long_items)
-        run_together(m, shape, true);
+        run_together(m, shape, NULL);
     else
         run_edge_in_turn(m, shape);
     tw_ir_close(b);
@@ -183,6 +199,7 @@ static void lower_groups(tw_pipeline *p, threads_plan *plan)
 {
     const tw_target *target = p->target;
     uint32_t parts = threads_parts(plan);
+    TW_RUN(p, tw_pass_lower_checks);
     plan->threads =
         tw_lower_groups(p, (tw_group_lowering){target->has_warps, target->exits_arrive && parts == 1}) / parts;
     if (plan->threads > target->max_threads)
@@ -217,9 +234,8 @@ void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
     }
     threads_plan plan = tw_threads_choose(p, hints);
     uint32_t parts = threads_parts(&plan);
-    if (threads_are_tuned(p) && tw_pipeline_take(p, tw_threads_batch_loads(p, parts), "tw_threads_batch_loads"))
+    if (threads_are_tuned(p) && tw_pipeline_take(p, tw_threads_batch_loads(p, parts, hints), "tw_threads_batch_loads"))
         TW_RUN(p, tw_pass_promote);
-    TW_RUN(p, tw_pass_lower_checks);
     if (p->function->kernel.signature->has_group)
         lower_groups(p, &plan);
     tw_pipeline_take(p, map_items(p, &plan), "map_items");

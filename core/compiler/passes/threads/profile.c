@@ -9,6 +9,7 @@ enum {
     WIDEST_SPAN = 64, // bytes of one view that the loads of a thread's adjacent items may cover
     MATH_SIZE = 24,
     LOOP_WEIGHT = 8,
+    SEARCH_DEPTH = 3,
     TRIAL_WIDTH = 16,
     TRIAL_ROWS = 4,
 };
@@ -19,6 +20,7 @@ typedef struct {
     threads_profile profile;
     uint32_t *born, *dies; // by id: positions in the text
     uint32_t position;
+    bool may_guess;
 } profiler;
 
 // Where an instruction stands.
@@ -52,14 +54,20 @@ static void profile_view_access(profiler *p, const ir_inst *access, setting wher
     tw_variance index = tw_variance_of(p->variances, access->args[1]);
     uint32_t weight = where.loop ? LOOP_WEIGHT : 1;
     profile->accesses += weight;
+    profile->stores += ir_is(access, IR_WRITES) ? weight : 0;
     profile->accesses_in_loop |= where.loop != NULL;
+    profile->stores_in_loop |= where.loop && ir_is(access, IR_WRITES);
     if (index.kind == TW_STRIDE_NONE || step > WIDEST_SPAN) {
         profile->scattered += weight;
+        profile->scattered_stores += ir_is(access, IR_WRITES) ? weight : 0;
         profile->walks_own_memory |= where.loop && counts_rounds(access->args[1], where.loop);
     } else if (step) {
         // The cache serves a warp's strided loads, but each strided store goes out on its own.
         uint32_t span = ir_is(access, IR_WRITES) ? THREADS_WIDEST_ACCESS : WIDEST_SPAN;
-        profile->is_aligned &= is_aligned(&p->function->objects.items[access->args[0]->imm], access, index);
+        bool is_clamped = index.kind == TW_STRIDE_LIKELY && access->op == IR_LOAD && !where.loop && p->may_guess;
+        profile->has_clamps |= is_clamped;
+        profile->is_aligned &=
+            is_clamped || is_aligned(&p->function->objects.items[access->args[0]->imm], access, index);
         profile->finest = threads_least(profile->finest, (uint32_t)(step & -step));
         profile->widest = step > profile->widest ? (uint32_t)step : profile->widest;
         profile->most_adjacent = threads_least(profile->most_adjacent, span / (uint32_t)step);
@@ -94,6 +102,14 @@ static uint32_t size_of(const profiler *p, const ir_inst *inst)
     return ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) && inst->arg_count ? MATH_SIZE : 1;
 }
 
+static bool is_loaded_in(const ir_inst *value, const ir_inst *loop, int depth)
+{
+    for (unsigned i = 0; ir_is(value, IR_ARITH) && depth > 0 && i < value->arg_count; i++)
+        if (is_loaded_in(value->args[i], loop, depth - 1))
+            return true;
+    return value->op == IR_LOAD && value->region == loop->body;
+}
+
 static void profile_region(profiler *p, const ir_region *region, setting where);
 
 static void profile_loop(profiler *p, const ir_inst *loop)
@@ -101,6 +117,8 @@ static void profile_loop(profiler *p, const ir_inst *loop)
     profile_region(p, loop->body, (setting){loop, false});
     p->profile.has_loop = true;
     p->profile.has_divergent_loop |= tw_variance_diverges(p->variances, loop);
+    IR_EACH(inst, loop->body)
+        p->profile.searches |= ir_is_exit(inst) && is_loaded_in(inst->args[0], loop, SEARCH_DEPTH);
     // A value that a loop reads, but does not make, lives until the loop's end.
     IR_WALK(inst, loop->body)
         for (unsigned i = 0; i < inst->arg_count; i++)
@@ -117,6 +135,7 @@ static void profile_region(profiler *p, const ir_region *region, setting where)
             p->dies[inst->args[i]->id] = p->position;
         profile->size += size_of(p, inst);
         profile->has_warps |= ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) && inst->op != IR_BARRIER;
+        profile->has_checks |= inst->op == IR_CHECK;
         profile->needs_own_thread |= inst->op == IR_PRINT || inst->op == IR_FENCE;
         if (ir_is(inst, IR_READS | IR_WRITES)) {
             profile_access(p, inst, where);
@@ -148,13 +167,14 @@ static uint32_t count_registers(const profiler *p, tw_arena *arena)
     return (uint32_t)most;
 }
 
-threads_profile tw_threads_profile(const tw_pipeline *pipeline, int along)
+threads_profile tw_threads_profile(const tw_pipeline *pipeline, int along, bool may_guess)
 {
     const ir_function *function = pipeline->function;
     tw_arena *arena = tw_arena_new(pipeline->context);
     tw_gang_layout trial = {along, !along, TRIAL_WIDTH, TRIAL_ROWS, false, false};
     profiler p = {
         .function = function,
+        .may_guess = may_guess && !function->kernel.signature->has_group,
         .variances = tw_variance_analyse(arena, function, &trial),
         .profile = {.finest = THREADS_WIDEST_ACCESS, .most_adjacent = THREADS_WIDEST_ACCESS, .is_aligned = true},
         .born = TW_NEW_ARRAY(arena, uint32_t, function->inst_count),

@@ -1,4 +1,5 @@
-// Chooses the shape of a block, and how many items each of its threads takes. The numbers were measured on an H200.
+// Chooses the shape of a block, and how many items each of its threads takes. The numbers were measured on an H100
+// and an H200.
 //
 // Several items give a thread more loads in flight, wider accesses, and loads that its items share. They cost
 // registers, compile time and threads, so a small grid or a large kernel gets one.
@@ -35,13 +36,16 @@ static uint32_t most_parts(const tw_pipeline *p, const threads_profile *profile,
 {
     if (!threads_are_tuned(p) || profile->needs_own_thread || !hints.large)
         return 1;
+    // More items would only crowd each other's lines out of the cache.
+    if (profile->walks_own_memory && !hints.has_rows)
+        return 1;
     uint32_t most = hints.vast ? 16 : hints.huge ? 8 : 2;
     if (shares_loads(profile))
         most *= 2;
     else if (profile->size >= HEAVY_SIZE)
         most = 1;
     else if (profile->accesses >= MANY_ACCESSES)
-        most = 2;
+        most = hints.vast ? 4 : 2;
     most = threads_least(most, CODE_BUDGET / (profile->size + 1));
     return power_of_two_within(threads_least(most, REGISTER_BUDGET / (profile->registers + 1)));
 }
@@ -69,7 +73,7 @@ static gang_choice choose_gang(const threads_profile *profile, bool has_rows, ui
         gang = (gang_choice){profile->columns_share ? 4 : gang.columns, profile->rows_share ? 4 : 1, gang.adjacent};
     else if (has_rows && !gang.adjacent)
         gang = (gang_choice){1, apart, false}; // the rows of a stencil share loads
-    else if (has_rows && profile->accesses >= STENCIL_ACCESSES)
+    else if (has_rows && profile->accesses >= STENCIL_ACCESSES && profile->stores == 1)
         gang.rows = 2;
     else if (profile->size >= BUSY_SIZE && gang.columns <= 4)
         gang.columns *= 2; // more loads are in flight while it computes
@@ -81,13 +85,15 @@ static gang_choice choose_gang(const threads_profile *profile, bool has_rows, ui
 static uint32_t choose_threads(const tw_target *target, const threads_profile *profile, tw_grid_hints hints,
                                uint32_t parts)
 {
+    // Smaller blocks reach more multiprocessors, each with a cache of its own.
     if (!hints.large || !target->is_gpu)
-        return 64;
+        return target->is_gpu && profile->accesses_in_loop ? TW_ABI_WARP : 64;
     // Each thread needs lines of the cache to itself, and those of a block that ends together evict each other least.
-    if (target->has_warps && profile->walks_own_memory && profile->has_divergent_loop &&
-        profile->registers <= LIGHT_REGISTERS)
+    if (target->has_warps && profile->walks_own_memory && profile->has_divergent_loop && !profile->searches &&
+        !profile->stores_in_loop && profile->registers <= LIGHT_REGISTERS)
         return 1024;
-    return parts <= 2 && !profile->has_divergent_loop ? 256 : 128;
+    // Blocks start no faster than one a cycle, which bounds a grid of short items.
+    return parts <= 2 && (!profile->has_divergent_loop || hints.huge) ? 256 : 128;
 }
 
 // The threads along a row of a block that has several.
@@ -112,8 +118,27 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     uint32_t height = threads >> __builtin_ctz(width);
     threads_plan plan = {
         .splits[2] = {1, 1, false}, .along = along, .threads = threads, .has_long_items = profile->has_loop};
+    plan.guesses = profile->has_clamps && gang.adjacent;
     plan.splits[along] = (threads_split){width, gang.columns, gang.adjacent};
     plan.splits[!along] = (threads_split){height, gang.rows, true};
+    return plan;
+}
+
+// Whether some accesses run along x, and all the others along y.
+static bool transposes(const threads_profile *straight, const threads_profile *turned)
+{
+    return straight->scattered && turned->scattered && straight->scattered + turned->scattered == straight->accesses &&
+           !straight->has_loop;
+}
+
+// A thread takes a square of items, so that its accesses along both dimensions are wide. Its stores run `along`.
+static threads_plan fit_transpose(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints, int along)
+{
+    enum { WIDTH = 4 };
+    uint32_t most = most_parts(p, profile, hints), side = most >= 16 ? 4 : most >= 4 ? 2 : 1;
+    threads_plan plan = {.splits[2] = {1, 1, false}, .along = along, .threads = 128};
+    plan.splits[along] = (threads_split){WIDTH, side, true};
+    plan.splits[!along] = (threads_split){plan.threads / WIDTH, side, true};
     return plan;
 }
 
@@ -139,7 +164,8 @@ static threads_plan fit_group(const tw_pipeline *p, const threads_profile *profi
     threads_plan plan = {.splits = {{size[0], 1, false}, {size[1], 1, false}, {size[2], 1, false}}};
     int slowest = size[2] > 1 ? 2 : size[1] > 1;
     bool shares = slowest > 0 && shares_loads(profile);
-    if (items % TW_ABI_WARP || (profile->has_warps && !p->target->has_warps) || (!shares && profile->accesses > 4))
+    bool gains = shares || (profile->accesses <= 4 && !profile->has_checks);
+    if (!gains || items % TW_ABI_WARP || (profile->has_warps && !p->target->has_warps))
         return plan;
     // The blocks are as many whatever their threads, so fewer items pay for a gang that shares.
     hints.huge |= shares && hints.large;
@@ -159,13 +185,15 @@ static threads_plan fit_group(const tw_pipeline *p, const threads_profile *profi
 
 threads_plan tw_threads_choose(const tw_pipeline *p, tw_grid_hints hints)
 {
-    threads_profile straight = tw_threads_profile(p, 0);
+    threads_profile straight = tw_threads_profile(p, 0, hints.vast);
     if (p->function->kernel.signature->has_group)
         return fit_group(p, &straight, hints);
     if (hints.has_rows) {
-        threads_profile turned = tw_threads_profile(p, 1);
+        threads_profile turned = tw_threads_profile(p, 1, hints.vast);
         if (hints.narrow ? turned.scattered <= straight.scattered : 2 * turned.scattered < straight.scattered)
             return fit_grid(p, &turned, hints, 1);
+        if (transposes(&straight, &turned) && !hints.narrow && threads_are_tuned(p))
+            return fit_transpose(p, &straight, hints, turned.scattered_stores < straight.scattered_stores);
     }
     return fit_grid(p, &straight, hints, 0);
 }

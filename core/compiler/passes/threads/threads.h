@@ -18,6 +18,7 @@ typedef struct {
     int along;               // the dimension in which consecutive threads differ: 0 or 1
     uint32_t threads;        // with any that pad the last warp
     bool has_long_items;     // a thread at the grid's edge that took them in turn would hold up the launch
+    bool guesses;            // see tw_attempt_begin
 } threads_plan;
 
 static inline uint32_t threads_parts(const threads_plan *plan)
@@ -29,7 +30,7 @@ static inline uint32_t threads_parts(const threads_plan *plan)
 threads_plan tw_threads_choose(const tw_pipeline *p, tw_grid_hints hints);
 
 // A pass, for threads that take `parts` items each. Needs normal form, with its checks, and does not leave it.
-ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts);
+ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts, tw_grid_hints hints);
 
 // Leaves only the warp operations that hardware has: ballots, barriers, shuffles of an IR_I32 by less than 32, and
 // reductions of an IR_I32 if the dialect takes them. Needs THREAD_ID's low bits to be the lane.

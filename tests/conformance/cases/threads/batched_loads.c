@@ -17,6 +17,12 @@
 // expect: 84 92 77
 // run: strided --grid 3 n=52 x=iota:40 y=zeros:3
 // fault: out of bounds | @strided | index 42 | item (0,0,0)
+// run: inclusive --grid 2 first=2147483600 last=2147483646 x=iota:47 y=zeros:2 --print y
+// expect: 1081 1035
+// run: inclusive --grid 2 first=-20 last=11 x=iota:32 y=zeros:2 --print y
+// expect: 496 465
+// run: inclusive --grid 2 first=-2147483648 last=2147483646 x=iota:45 y=zeros:2
+// fault: out of bounds | @inclusive | index 45 | item (0,0,0)
 #include <twill/kernel.h>
 
 TW_KERNEL void sparse(const int *starts, const int *picks, const int *x, int *y)
@@ -42,6 +48,15 @@ TW_KERNEL void strided(int n, const int *x, int *y)
     int sum = 0;
     for (int64_t j = tw_global_id(0); j < n; j += tw_global_size(0))
         sum += x[j]; // @strided
+    y[tw_global_id(0)] = sum;
+}
+
+// One test tells whether a whole batch is within the bound, even near the ends of the counter's type.
+TW_KERNEL void inclusive(int first, int last, const int *x, int *y)
+{
+    int sum = 0;
+    for (int j = first, end = last - (int)tw_global_id(0); j <= end; j++)
+        sum += x[(unsigned)j - (unsigned)first]; // @inclusive
     y[tw_global_id(0)] = sum;
 }
 
