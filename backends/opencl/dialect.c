@@ -16,4 +16,5 @@ const tw_dialect tw_opencl_dialect = {
     .qualifiers = {[TW_SPACE_GLOBAL] = "__global ", [TW_SPACE_TABLE] = "__constant ", [TW_SPACE_SHARED] = "__local "},
     .print_vector = tw_print_words,
     .has_handles = true,
+    .declares_at_top = true,
 };

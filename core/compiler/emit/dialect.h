@@ -22,6 +22,10 @@ struct tw_dialect {
     bool has_handles;              // its memory has no addresses; see tw_code_new
     bool has_warp_reduce;          // the prelude has tw_warp_reduce_add and its kin, for 32-bit integers
     size_t max_static_shared_size; // more group memory than this is dynamic; 0 for no limit
+    // Clang sends all jumps out of a scope that has variables through one switch, whose impossible paths may outlive
+    // its optimiser. They keep NVIDIA's OpenCL from unrolling loops, and lead around barriers, where PoCL then takes
+    // items that differ for items that agree.
+    bool declares_at_top;
     // Prints, with printer.h, an instruction other than GET and SET whose value or any operand is a vector.
     void (*print_vector)(tw_printer *p, const ir_inst *inst);
 };

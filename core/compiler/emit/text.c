@@ -76,17 +76,10 @@ void tw_print_line(tw_printer *p, const char *format, ...)
     va_end(arguments);
 }
 
-// Clang sends all jumps out of a scope that has variables through one switch, whose impossible paths may outlive its
-// optimiser. They lead around barriers, and PoCL then takes items that differ for items that agree.
-static bool declares_at_top(const tw_printer *p)
-{
-    return p->target->joins_need_barriers && p->function->kernel.signature->has_group;
-}
-
 void tw_print_declare(tw_printer *p, const ir_inst *inst)
 {
     const char *type = tw_print_type(inst->type, inst->vector), *name = tw_print_value(p, inst);
-    if (declares_at_top(p))
+    if (p->dialect->declares_at_top)
         tw_text_format(&p->locals, "    %s %s;\n", type, name);
     else
         tw_print_line(p, "%s %s;", type, name);
@@ -95,7 +88,7 @@ void tw_print_declare(tw_printer *p, const ir_inst *inst)
 void tw_print_define(tw_printer *p, const ir_inst *inst, const char *format, ...)
 {
     // In C++ a jump may pass a declaration only if it has no initialiser.
-    bool apart = tw_print_is_flat(p) || declares_at_top(p);
+    bool apart = tw_print_is_flat(p) || p->dialect->declares_at_top;
     if (apart)
         tw_print_declare(p, inst);
     begin_line(p);
