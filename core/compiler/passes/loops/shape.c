@@ -92,6 +92,8 @@ static void fit_grid(loops_plan *plan, const tw_pipeline *p, const loops_profile
         set_parts(plan, parts_x, parts / parts_x);
     } else {
         set_parts(plan, parts, 1);
+        // Starting a row costs about as much as running a short one.
+        plan->gangs_y = has_rows && hints.short_rows && !profile->has_loop ? 8 : 1;
     }
     // Units follow each other along the grid's x, so one that runs across it must itself cover whole cache lines.
     if (plan->layout.x_dimension && !profile->has_loop)

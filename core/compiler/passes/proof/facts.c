@@ -298,6 +298,7 @@ tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts)
     uint64_t grid = prover->layout ? facts[0] : 0;
     return (tw_grid_hints){.has_rows = grid & TW_FACT_HAS_ROWS,
                            .narrow = grid & TW_FACT_NARROW,
+                           .short_rows = grid & TW_FACT_SHORT_ROWS,
                            .large = grid & TW_FACT_LARGE,
                            .huge = grid & TW_FACT_HUGE,
                            .vast = grid & TW_FACT_VAST,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { VECTOR_BYTES = 16, ROWS = 8, MAX_PITCHES = 4, PITCH_DEPTH = 7 };
+enum { VECTOR_BYTES = 16, ROWS = 8, SHORT_ROW = 128, MAX_PITCHES = 4, PITCH_DEPTH = 7 };
 #define SMALL ((int64_t)1 << 30)
 #define LARGE_ITEMS ((int64_t)1 << 17)
 #define HUGE_ITEMS ((int64_t)1 << 20)
@@ -190,7 +190,8 @@ static unsigned examine_grid(const tw_layout_facts *layout, const int64_t size[3
     }
     return (is_small_grid ? TW_FACT_SMALL_GRID : 0U) | (size[1] >= ROWS ? TW_FACT_HAS_ROWS : 0U) |
            (size[0] < ROWS && size[1] > size[0] ? TW_FACT_NARROW : 0U) | (items >= LARGE_ITEMS ? TW_FACT_LARGE : 0U) |
-           (items >= HUGE_ITEMS ? TW_FACT_HUGE : 0U) | (items >= VAST_ITEMS ? TW_FACT_VAST : 0U);
+           (items >= HUGE_ITEMS ? TW_FACT_HUGE : 0U) | (items >= VAST_ITEMS ? TW_FACT_VAST : 0U) |
+           (size[0] <= SHORT_ROW && size[1] >= ROWS ? TW_FACT_SHORT_ROWS : 0U);
 }
 
 void tw_layout_facts_prove(const tw_layout_facts *layout, const void *args, uint64_t *facts)

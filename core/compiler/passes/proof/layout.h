@@ -13,6 +13,7 @@ enum {
     TW_FACT_STREAMING = 1 << 4,
     TW_FACT_HUGE = 1 << 5,
     TW_FACT_VAST = 1 << 6,
+    TW_FACT_SHORT_ROWS = 1 << 7,
 };
 
 // A byte of these follows for each view that the kernel uses.
