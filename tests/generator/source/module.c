@@ -86,11 +86,13 @@ static void add_parameters(gen_writer *w)
     add_place(w, "given", &gen_record_type, 0, 0);
     add_place(w, "records[@]", &gen_record_type, 0, EXTENT_VIEW);
     gen_add_place(w, (gen_place){"table[@][@]", w->integers[0], .extents = {TABLE_ROWS, TABLE_COLS}});
-    add_place(w, "results[id]", &gen_record_type, own, 0);
-    add_place(w, "image[row][x]", w->integers[2], own, 0);
-    add_place(w, gen_expand(w, "alias[id * %d + @]", w->out_stride), w->integers[3], own, w->out_stride);
-    add_place(w, gen_expand(w, "out[id * %d + @]", w->out_stride), w->integers[3], own, w->out_stride);
-    add_place(w, "reals[id]", w->real, own, 0);
+    if (!w->only_writes) {
+        add_place(w, "results[id]", &gen_record_type, own, 0);
+        add_place(w, "image[row][x]", w->integers[2], own, 0);
+        add_place(w, gen_expand(w, "alias[id * %d + @]", w->out_stride), w->integers[3], own, w->out_stride);
+        add_place(w, gen_expand(w, "out[id * %d + @]", w->out_stride), w->integers[3], own, w->out_stride);
+        add_place(w, "reals[id]", w->real, own, 0);
+    }
     add_place(w, "f[@]", w->real, 0, EXTENT_VIEW);
     add_place(w, "b[@]", w->integers[0], 0, EXTENT_VIEW);
     add_place(w, "a[@]", w->integers[1], 0, EXTENT_VIEW);
@@ -153,6 +155,7 @@ gen_module gen_module_new(tw_arena *arena, uint64_t seed, int body_count)
     gen_choose_types(&w);
     choose_group(&w);
     w.out_stride = gen_between(&w, 1, 4);
+    w.only_writes = w.flavour != FLAVOUR_EDGES && gen_chance(&w, 35);
     define_common(&w);
     for (int count = w.flavour == FLAVOUR_EDGES ? 0 : gen_between(&w, 0, 3); count; count--)
         define_helper(&w);

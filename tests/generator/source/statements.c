@@ -42,6 +42,21 @@ static void update_atomically(gen_writer *w)
     gen_add_place(w, (gen_place){name, w->counter, .flags = PLACE_WRITABLE});
 }
 
+// Stores to most of the item's cells in an output, in any order and perhaps twice, as to the channels of a pixel.
+static void store_outputs(gen_writer *w)
+{
+    if (gen_chance(w, 40)) {
+        gen_line(w, gen_chance(w, 50)   ? "image[row][x] = $i;"
+                    : gen_chance(w, 50) ? "reals[id] = $r;"
+                                        : "results[id] = given;");
+        return;
+    }
+    int first = gen_between(w, 0, 3), step = gen_chance(w, 70) ? 1 : 3;
+    for (int i = 0, count = w->out_stride + gen_between(w, -1, 2); i < count; i++)
+        gen_line(w, "$(out,out,out,out,out,alias)[id * %d + %d] = $i;", w->out_stride,
+                 (first + i * step) % w->out_stride);
+}
+
 static void reinterpret(gen_writer *w)
 {
     const gen_type *type = gen_wide_type(w);
@@ -186,6 +201,8 @@ static void statement(gen_writer *w)
     int drawn = gen_between(w, 0, 99);
     if (w->flavour == FLAVOUR_GROUPS && gen_chance(w, 25))
         gen_group_statement(w);
+    else if (!w->helper && gen_chance(w, w->only_writes ? 25 : 6))
+        store_outputs(w);
     else if (drawn < 28 && w->nesting < MAX_NESTING && w->statements_left > 0)
         construct(w);
     else if (drawn < 48)

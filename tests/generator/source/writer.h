@@ -68,6 +68,7 @@ typedef struct {
     const gen_type *integers[4], *real, *hash, *counter;
     TW_LIST(gen_place) members; // of `struct record`
     int group[3], out_stride;
+    bool only_writes; // it never reads its outputs, so that a gang may repeat its stores
 
     // Of the function that is being written.
     TW_LIST(gen_place) places;
