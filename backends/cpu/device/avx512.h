@@ -162,6 +162,16 @@ TW_DEFINE_STORE_UNDER_MASK(tw_vstore_masked_i64, hu64, hbool, 4, "vmovupd")
 TW_DEFINE_TRUNCATING_STORE(tw_vstore_u8, 1, "vpmovdb")
 TW_DEFINE_TRUNCATING_STORE(tw_vstore_u16, 2, "vpmovdw")
 
+// Intel's processors cannot forward the upper half of a 64-byte store to a load, so that half is stored again.
+#if TW_WIDTH == 16
+#define TW_SPILL(lanes) \
+    _Pragma("GCC unroll 2") for (unsigned tw_v = 0; tw_v < sizeof(lanes) / 64; tw_v++) __asm__( \
+        "vextracti64x4 $1, %2, %1" : "+m"(lanes), \
+        "=m"(((char(*)[32]) & (lanes))[2 * tw_v + 1]) : "v"(((vu32 *)&(lanes))[tw_v]))
+#else
+#define TW_SPILL(lanes) __asm__("" : "+m"(lanes))
+#endif
+
 // tw_vgather_CELL_INDEX and tw_vscatter_CELL_INDEX, for a scale of 1, 2, 4 or 8. If either type has 64 bits they work
 // on a half, and one of 32 bits is then in the low lanes. The instructions clear their mask. Unless it is volatile, gcc
 // lifts a gather out of a loop that stores to its cells, whatever it clobbers.

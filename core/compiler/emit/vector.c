@@ -293,11 +293,16 @@ static void print_extract(tw_printer *p, const ir_inst *inst)
     const ir_inst *vector = inst->args[0], *lane = inst->args[1];
     uint32_t lanes = lane_count(p) >> ir_is_wide(inst->type); // of a native vector
     tw_part part = !ir_is_wide(inst->type) ? TW_PART_WHOLE : lane->imm & lanes ? TW_PART_HIGH : TW_PART_LOW;
-    if (lane->op == IR_CONST)
+    if (lane->op == IR_CONST) {
         tw_print_define(p, inst, "%s[%u]", tw_print_part(p, vector, part), (uint32_t)lane->imm % lanes);
-    else
-        tw_print_define(p, inst, "(tw_lanes_%s){%s}.at[%s & %u]", tw_print_type(inst->type, true),
-                        tw_print_value(p, vector), tw_print_value(p, lane), lane_count(p) - 1);
+        return;
+    }
+    tw_print_declare(p, inst);
+    tw_print_line(p, "{");
+    tw_print_lanes(p, "tw_cells", vector);
+    tw_print_line(p, "TW_SPILL(tw_cells);");
+    tw_print_line(p, "%s = tw_cells.at[%s & %u];", tw_print_value(p, inst), tw_print_value(p, lane), lane_count(p) - 1);
+    tw_print_line(p, "}");
 }
 
 // A selection keeps the vector out of memory, where loading it after a store to one lane would stall.

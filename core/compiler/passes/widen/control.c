@@ -19,7 +19,10 @@ static bool gains_if_full(const gang *g, const ir_inst *inst)
     if (!ir_is(inst, IR_READS | IR_WRITES))
         return false;
     tw_variance index = gang_variance(g, inst->args[1]);
-    return index.kind == TW_STRIDE_EXACT && (index.axes & TW_AXES_IN_GANG);
+    // With all lanes on, a histogram in the thread's own memory needs no loop over them.
+    bool tallies =
+        g->on_cpu && inst->op == IR_ATOMIC && g->r.old->objects.items[inst->args[0]->imm].space == TW_SPACE_SHARED;
+    return (index.kind == TW_STRIDE_EXACT || tallies) && (index.axes & TW_AXES_IN_GANG);
 }
 
 static uint32_t size_of(const gang *g, const ir_inst *inst)
