@@ -126,6 +126,12 @@ Test(front_refusals, mistakes_in_plain_c)
     expect_parse_refusal("@_Static_assert(sizeof(long) == 4, \"ILP32\");", "failed: ILP32");
     expect_parse_refusal(IN_KERNEL("@_Generic(n, float: 1);"), "no choice for 'int'");
     expect_parse_refusal(IN_KERNEL("n @\\ 2;"), "stray");
+    expect_parse_refusal(IN_KERNEL("n @\u2212 2;"), "(U+2212)");
+    expect_parse_refusal(IN_KERNEL("int@\u00A0a;"), "invisible character U+00A0");
+    expect_parse_refusal(IN_KERNEL("@\033[0m"), "invisible character U+001B");
+    expect_parse_refusal(IN_KERNEL("int gr@\xF6;"), "byte 0xF6 in the program; save the file as UTF-8");
+    expect_parse_refusal(IN_KERNEL("@n\u200B = 1;"), "invisible character U+200B");
+    expect_parse_refusal("\n@\uFEFFint a;", "invisible character U+FEFF");
 }
 
 Test(front_refusals, an_undeclared_name_comes_with_advice)

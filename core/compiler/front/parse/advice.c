@@ -1,6 +1,8 @@
 // What to tell a user who has written a name that nothing declares.
 #include "compiler/front/parse/parser.h"
 
+#include "support/utf8.h"
+
 #include <fnmatch.h>
 
 // Patterns as for the shell, parted by blanks. The first row that matches holds.
@@ -64,8 +66,24 @@ static bool matches_any(parser *p, const char *patterns, const char *name)
     return false;
 }
 
+// C11 allows these in a name, and text that is copied from a page brings them along. Returns 0 if there is none.
+static uint32_t find_invisible(const char *name)
+{
+    static const tw_code_range invisible[] = {
+        {0xAD, 0xAD}, {0x200B, 0x200D}, {0x202A, 0x202E}, {0x2060, 0x206F}, {0xFEFF, 0xFEFF}};
+    for (const char *end = name + strlen(name); name < end;) {
+        uint32_t code = tw_utf8_decode(&name, end);
+        if (tw_code_in_ranges(code, invisible, TW_COUNT(invisible)))
+            return code;
+    }
+    return 0;
+}
+
 const char *tw_parse_advice(parser *p, const char *name)
 {
+    uint32_t invisible = find_invisible(name);
+    if (invisible)
+        return tw_arena_format(p->scratch, "; it holds the invisible character U+%04X", invisible);
     const c_binding *tag = tw_parse_symbol(p, name)->tag;
     if (tag)
         return tw_arena_format(p->scratch, "; for the type, write '%s' or add a typedef", tag->type->record->name);

@@ -1,7 +1,11 @@
 // Moving through the tokens, and the pragmas among them.
 #include "compiler/front/parse/parser.h"
 
+#include "support/utf8.h"
+
 #include <stdlib.h>
+
+enum { NO_BREAK_SPACE = 0xA0 };
 
 static const char *after_prefix(const char *text, const char *prefix)
 {
@@ -57,12 +61,26 @@ static void obey_pragma(parser *p, const tw_token *pragma)
     }
 }
 
+// A character beyond ASCII may look like another or like none, so its code is given.
+static _Noreturn void refuse_stray(parser *p, const tw_token *token)
+{
+    const char *text = token->text;
+    uint32_t code = tw_utf8_decode(&text, text + strlen(text));
+    if (code == TW_UTF8_INVALID)
+        REFUSE(p, token->where, "stray byte 0x%02X in the program; save the file as UTF-8", (uint8_t)*token->text);
+    if (code < ' ' || (code > '~' && code <= NO_BREAK_SPACE))
+        REFUSE(p, token->where, "stray invisible character U+%04X in the program", code);
+    if (code > '~')
+        REFUSE(p, token->where, "stray '%s' (U+%04X) in the program", token->text, code);
+    REFUSE(p, token->where, "stray '%s' in the program", token->text);
+}
+
 void tw_parse_seek(parser *p, const tw_token *token)
 {
     for (; token->kind == TOKEN_PRAGMA; token++)
         obey_pragma(p, token);
     if (token->kind == TOKEN_OTHER)
-        REFUSE(p, token->where, "stray '%s' in the program", token->text);
+        refuse_stray(p, token);
     p->token = token;
 }
 
