@@ -46,6 +46,11 @@ Test(npy, reads_either_byte_order_and_either_element_order)
     cr_expect_str_eq(DECODED(f64, HEADER("'<f8'", "True", "(0, 3)")), "0x3:");
 }
 
+Test(npy, reads_a_field_whose_name_holds_quotes)
+{
+    cr_expect_str_eq(DECODED(i16, HEADER("[('5\\' 3\" \\\\', '<i2')]", "False", "()"), DATA("\7\0")), ": 7");
+}
+
 Test(npy, pairs_a_structs_scalars_whatever_the_padding)
 {
     cr_expect_str_eq(DECODED(sample, HEADER("[('a', '|i1'), ('b', '>f4', (2,)), ('c', '<i2')]", "False", "(1,)"),
@@ -80,6 +85,9 @@ Test(npy, names_what_is_short_or_damaged)
     EXPECT_MENTIONS(DECODED(i16, .header = "", .cut = 7), "not a .npy file");
     EXPECT_MENTIONS(DECODED(i16, .header = "{'descr': '<i2'}"), "has no 'shape'");
     EXPECT_MENTIONS(DECODED(i16, .header = "{'descr': '<i2"), "damaged");
+    EXPECT_MENTIONS(DECODED(i16, .header = "{'descr': '<i2\\"), "damaged");
+    EXPECT_MENTIONS(DECODED(i16, .header = "{'descr': '<i2', 'fortran_order': False, 'shape': ()}\r", DATA("\nab")),
+                    "line endings");
     EXPECT_MENTIONS(DECODED(i16, HEADER("'<i2'", "False", "(-1,)")), "damaged");
     EXPECT_MENTIONS(DECODED(i16, HEADER("'<i2'", "False", "(1,1,1,1,1,1,1)")), "7 dimensions");
     EXPECT_MENTIONS(DECODED(i16, HEADER("'<i2'", "False", "(4294967296, 4294967296)")), "larger than any memory");

@@ -78,8 +78,10 @@ static literal parse_literal(reader *r, int depth)
     if (accept(r, "False"))
         return (literal){.kind = TRUTH};
     if (accept(r, "'") || accept(r, "\"")) {
-        const char *start = r->next, *end = strchr(start, start[-1]);
-        require(r, end, "a string");
+        const char *start = r->next, *end = start;
+        while (*end && *end != start[-1])
+            end += *end == '\\' && end[1] ? 2 : 1;
+        require(r, *end, "a string");
         r->next = end + 1;
         return (literal){.kind = STRING, .string = tw_arena_copy(r->arena, start, (size_t)(end - start))};
     }
@@ -255,6 +257,9 @@ static size_t read_preamble(reader *r, const unsigned char *bytes, size_t size)
     if (size < start + length)
         REFUSE(r, "the file is too short: it ends inside its header");
     require(r, length <= MAX_HEADER, "so long a header");
+    // The header's one line ending has become two bytes, so the data would be read one byte early.
+    if (size > start + length && memcmp(bytes + start + length - 1, "\r\n", 2) == 0)
+        REFUSE(r, "its line endings have been converted as if it were text; write or copy it as binary");
     r->next = tw_arena_copy(r->arena, bytes + start, length);
     return start + length;
 }
