@@ -30,6 +30,13 @@ static const outcome *run_case(const char *comments)
     return shell("twill conform --cases case.c --on reference -O0 --junit results.xml");
 }
 
+Test(conform, a_mark_names_the_file_whatever_its_extension)
+{
+    run_case("// run: twice --grid 2 x=[1]\n// fault: @twice");
+    EXPECT_PRINTS("mv case.c case.C && twill conform --cases case.C --on reference -O0 | tail -1",
+                  "1 passed, 0 failed, 0 skipped\n");
+}
+
 Test(conform, a_case_that_holds_passes)
 {
     const outcome *done =

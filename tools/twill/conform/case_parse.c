@@ -14,6 +14,7 @@ static const char *const outcome_names[TW_OUTCOME_COUNT] = {
 typedef struct {
     tw_arena *arena;
     tw_case *result;
+    const char *file; // its name without the folder
     tw_strings lines;
     size_t next; // the lines that have been read
 } parser;
@@ -58,7 +59,7 @@ static const char *replace_marks(const parser *p, const char *text)
     for (const char *at; (at = strchr(text, '@'));) {
         size_t length = strspn(at + 1, NAME_CHARACTERS);
         tw_text_append(&replaced, text, (size_t)(at - text));
-        tw_text_format(&replaced, "%s.c:%zu:", p->result->name, marked_line(p, at + 1, length));
+        tw_text_format(&replaced, "%s:%zu:", p->file, marked_line(p, at + 1, length));
         text = at + 1 + length;
     }
     tw_text_put(&replaced, text);
@@ -146,7 +147,7 @@ tw_case tw_case_parse(tw_arena *arena, const char *path, const char *source)
         .path = path,
         .source = source,
     };
-    parser p = {arena, &result, split_lines(arena, source), 0};
+    parser p = {arena, &result, file, split_lines(arena, source), 0};
     tw_problem problem;
     if (!tw_context_try(tw_arena_context(arena), parse_lines, &p, &problem))
         TW_REFUSE(arena, "%s:%zu: %s", path, p.next, problem.message);
