@@ -33,6 +33,27 @@ static void explain_check(explainer *e, const ir_inst *check)
     remark(e, check, (tw_remark){.kind = TW_REMARK_CHECK, .object = name, .check = site->kind});
 }
 
+// Whether the accesses beside a strided one take most of the bytes between two items, as for a whole struct.
+static bool fills_stride(const ir_inst *access, int64_t stride)
+{
+    enum { WIDEST = 256 };
+    bool is_taken[WIDEST] = {0};
+    if (stride == 0 || stride < -WIDEST || stride > WIDEST)
+        return false;
+    int64_t width = stride < 0 ? -stride : stride, taken = 0;
+    IR_EACH(other, access->region) {
+        if (other->op != access->op || other->args[0] != access->args[0] || other->args[1] != access->args[1] ||
+            other->access.scale != access->access.scale)
+            continue;
+        int64_t first = other->access.offset % width + width;
+        for (int64_t byte = first; byte < first + tw_ir_cell_size(other->access.cell); byte++) {
+            taken += !is_taken[byte % width];
+            is_taken[byte % width] = true;
+        }
+    }
+    return 2 * taken > width;
+}
+
 static void explain_access(explainer *e, const ir_inst *access)
 {
     const tw_object *object = &e->function->objects.items[access->args[0]->imm];
@@ -47,6 +68,8 @@ static void explain_access(explainer *e, const ir_inst *access)
     } else if (pattern == TW_ACCESS_STRIDED) {
         found.kind = TW_REMARK_STRIDED;
         found.stride = tw_variance_of(e->variances, access->args[1]).stride * access->access.scale;
+        if (fills_stride(access, found.stride))
+            return;
     } else {
         return;
     }

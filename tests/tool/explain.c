@@ -42,6 +42,18 @@ Test(explain, names_each_slow_line_and_the_reason)
                   "  slow.c:11\n    atomic\n");
 }
 
+Test(explain, a_whole_struct_is_not_strided)
+{
+    write_file("whole.c", "#include <twill/kernel.h>\n"
+                          "typedef struct { float x, y, z; } point;\n"
+                          "TW_KERNEL void whole(const point *a, const point *b, point *c) {\n"
+                          "    point p = a[tw_global_id(0)];\n"
+                          "    p.x += b[tw_global_id(0)].y;\n"
+                          "    c[tw_global_id(0)] = p; }\n");
+    EXPECT_PRINTS("twill explain whole.c | grep strided",
+                  "    strided: neighbouring items are 12 bytes apart in 'b'\n");
+}
+
 Test(explain, counts_the_checks_of_a_level_or_of_one_launch)
 {
     EXPECT_PRINTS("twill explain slow.c plain | tail -1", "  checks kept: 0 of 2\n");
