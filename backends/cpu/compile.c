@@ -1,4 +1,5 @@
 // Has the system's C compiler turn printed code into a shared object.
+#include "backends/common/programs.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/system.h"
 
@@ -61,7 +62,7 @@ const char *tw_cpu_compiler(void)
 
 static tw_status find_compiler(char path[PATH_MAX])
 {
-    if (tw_cpu_find_program(tw_cpu_compiler(), path))
+    if (tw_find_program(tw_cpu_compiler(), path))
         return TW_OK;
     return tw_fail(TW_ERR_UNAVAILABLE,
                    "the CPU backend needs a C compiler, and found no program '%s': install gcc or clang, or name one "

@@ -1,6 +1,7 @@
 // Files and child processes.
 #include "backends/cpu/system.h"
 
+#include "backends/common/programs.h"
 #include "support/file.h"
 
 #include <errno.h>
@@ -14,8 +15,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define DEFAULT_PATH "/usr/bin:/bin"
 
 int tw_cpu_memory_file(const char *label, const void *data, size_t size)
 {
@@ -67,27 +66,6 @@ const char *tw_cpu_temporary_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
-static bool is_program(const char *path)
-{
-    struct stat about;
-    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, X_OK) == 0;
-}
-
-// Unlike a shell, it does not take an empty entry of PATH for the current folder.
-bool tw_cpu_find_program(const char *name, char path[PATH_MAX])
-{
-    if (strchr(name, '/'))
-        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path);
-    const char *folders = secure_getenv("PATH");
-    for (folders = folders ? folders : DEFAULT_PATH; *folders;) {
-        int length = (int)strcspn(folders, ":");
-        if (length && snprintf(path, PATH_MAX, "%.*s/%s", length, folders, name) < PATH_MAX && is_program(path))
-            return true;
-        folders += length + (folders[length] == ':');
-    }
-    return false;
-}
-
 // A copy of the list `environ`, or NULL. It has a PATH even if the program has none, since gcc needs one to find ld.
 static char **child_environment(void)
 {
@@ -98,7 +76,7 @@ static char **child_environment(void)
     if (copy && count > 0)
         memcpy(copy, environ, count * sizeof *copy);
     if (copy && !getenv("PATH"))
-        copy[count] = "PATH=" DEFAULT_PATH;
+        copy[count] = "PATH=" TW_DEFAULT_PATH;
     return copy;
 }
 

@@ -17,9 +17,6 @@ int tw_cpu_write_library(char *path, const tw_blob *contents);
 // $TMPDIR, else /tmp.
 const char *tw_cpu_temporary_folder(void);
 
-// Finds a program as a shell would.
-bool tw_cpu_find_program(const char *name, char path[PATH_MAX]);
-
 enum { TW_CPU_ENDING_UNKNOWN = -1 };
 
 // Runs arguments[0], a path, to its end, reading `input` and writing both its other streams to `output`. `ending` is a

@@ -171,7 +171,9 @@ static tw_status build_binary(opencl_module *module, const tw_code *code, const 
 
 static tw_status load(opencl_module *module, const tw_code *code, const tw_blob *binary)
 {
-    tw_status status = build_binary(module, code, binary);
+    tw_status status = tw_opencl_require_linker(module->device);
+    if (!status)
+        status = build_binary(module, code, binary);
     if (status)
         return status;
     cl_int error = CL_SUCCESS;

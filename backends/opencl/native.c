@@ -86,7 +86,9 @@ tw_status tw_opencl_native_load(tw_device *device, const tw_blob *code, const ch
     *self = (opencl_module){.device = (opencl_device *)device, .lock = PTHREAD_MUTEX_INITIALIZER};
     tw_guard guard;
     tw_guard_enter(&guard);
-    tw_status status = build(self, code->data, entry);
+    tw_status status = tw_opencl_require_linker(self->device);
+    if (!status)
+        status = build(self, code->data, entry);
     tw_guard_leave(&guard);
     if (!status)
         status = describe(self->kernel, entry, signature);

@@ -35,6 +35,10 @@ tw_status tw_opencl_device_wrap(void *context, int *index, tw_device **device);
 void *tw_opencl_device_native(tw_device *device);
 tw_status tw_opencl_target_named(const char *name, tw_target *target);
 
+// linker.c
+// Refuses a driver that needs a linker and would find none.
+tw_status tw_opencl_require_linker(const opencl_device *device);
+
 // module.c
 // The caller frees it. NULL if the driver has none to give.
 char *tw_opencl_build_log(const opencl_device *device, cl_program program);

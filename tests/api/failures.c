@@ -6,9 +6,11 @@
 #include "failure.h"
 #include "resource.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 extern const tw_bundle shipped_bundle;
@@ -209,4 +211,38 @@ static void compile_in_a_bare_process(device *d)
 Test(failures, a_limit_on_file_size_is_an_error_but_an_unset_path_is_not)
 {
     on_each_device("cpu", compile_in_a_bare_process);
+}
+
+static void launch_without_a_linker(device *d)
+{
+    if (!strstr(d->info.driver, "Portable Computing Language")) {
+        d->unfit = "only PoCL runs a linker";
+        return;
+    }
+    // A name that PoCL's own cache has never seen.
+    char name[64], source[256];
+    snprintf(name, sizeof name, "new_%d_%ld", getpid(), (long)time(NULL));
+    snprintf(source, sizeof source, "#include <twill/kernel.h>\nTW_KERNEL void %s(int *x) { x[1] = 7; }", name);
+    tw_program *program = MADE(tw_program_compile(d->accel, "new.c", source, NULL));
+    tw_kernel *kernel = tw_program_kernel(program, name);
+    tw_buffer *values = counting(d->accel, 2);
+    const char *old_path = getenv("PATH");
+    char *path = strdup(old_path ? old_path : "/usr/bin:/bin");
+    setenv("PATH", scratch_folder(), true);
+    tw_status status = tw_launch(d->q, kernel, TW_GRID(1), values);
+    OK(tw_sync(d->q));
+    setenv("PATH", path, true);
+    if (status) { // some builds of PoCL bring their own
+        FAILS(status, TW_ERR_UNAVAILABLE, "'ld' on PATH");
+        OK(tw_launch(d->q, kernel, TW_GRID(1), values));
+    }
+    HOLDS(d->q, values, 0, 7);
+    free(path);
+    tw_release(values);
+    tw_release(program);
+}
+
+Test(failures, a_driver_that_lacks_its_linker_is_refused)
+{
+    on_each_device("opencl", launch_without_a_linker);
 }

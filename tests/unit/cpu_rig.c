@@ -1,6 +1,7 @@
 // See cpu_rig.h.
 #include "cpu_rig.h"
 
+#include "backends/common/programs.h"
 #include "backends/cpu/system.h"
 #include "compiler/emit/emit.h"
 
@@ -30,7 +31,7 @@ static bool runs_here(const char *target)
 void cpu_rig_open(cpu_rig *rig, cpu_setting setting, const char *compiler, size_t rows)
 {
     char path[PATH_MAX];
-    if (!tw_cpu_find_program(compiler, path))
+    if (!tw_find_program(compiler, path))
         cr_skip_test("there is no %s", compiler);
     if (!runs_here("sse2") && strcmp(setting.target, "generic") != 0)
         cr_skip_test("this is no x86-64 processor");
