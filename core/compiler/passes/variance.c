@@ -5,6 +5,8 @@
 #include "compiler/passes/optimise/rounds.h"
 #include "compiler/passes/widen.h"
 
+#include <stdlib.h>
+
 enum {
     ALL_AXES = TW_AXES_IN_GANG | TW_AXIS_GANGS,
     ALL_ZEROS = 64,
@@ -62,11 +64,12 @@ static tw_variance id_variance(const tw_variances *v, const ir_inst *id)
         return (tw_variance){0};
     if (layout->flat && kernel->group[1] * kernel->group[2] > 1)
         return (tw_variance){.axes = ALL_AXES, .kind = TW_STRIDE_LIKELY, .stride = dimension == 0};
+    along |= layout->flat ? rows : 0;
     if (dimension != layout->x_dimension)
         return (tw_variance){.axes = (dimension == layout->y_dimension ? rows : 0) | TW_AXIS_GANGS};
     if (id->op == IR_GLOBAL_ID && kernel->signature->has_group)
         zeros = fewer(zeros, low_zeros(kernel->group[0]));
-    return (tw_variance){along | TW_AXIS_GANGS, TW_STRIDE_EXACT, zeros, true, along};
+    return (tw_variance){along | TW_AXIS_GANGS, TW_STRIDE_EXACT, zeros, true, along & TW_AXIS_X};
 }
 
 tw_variance tw_variance_of(const tw_variances *v, const ir_inst *value)
@@ -147,6 +150,9 @@ static bool bitwise_variance(const tw_variances *v, const ir_inst *inst, tw_vari
         *result = (tw_variance){.axes = a.axes & (uint8_t)~TW_AXIS_X, .zeros = shifts ? 0 : low_zeros(constant)};
     else
         *result = (tw_variance){a.axes, a.kind, low_zeros(~differing), a.whole && inst->op == IR_AND, a.stride};
+    // All rows begin with the same low bits.
+    if (inst->op == IR_AND && a.zeros < ALL_ZEROS && constant >> a.zeros == 0)
+        result->axes &= TW_AXIS_X;
     return drops || (!shifts && (touched & differing) == 0);
 }
 
@@ -175,6 +181,7 @@ static tw_variance integer_variance(const tw_variances *v, const ir_inst *inst, 
     case IR_TRUNC: a.whole &= v->function->kernel.small_grid; return a;
     case IR_SEXT:
     case IR_ZEXT: return a.whole ? a : chosen(a, a.axes);
+    case IR_ABS: return chosen(a.stride < 0 ? scaled(a, UINT64_MAX) : a, axes);
     case IR_MIN:
     case IR_MAX:
     case IR_UMIN:
@@ -217,6 +224,16 @@ static tw_variance integer_variance(const tw_variances *v, const ir_inst *inst, 
     return result;
 }
 
+static tw_variance select_variance(const tw_variances *v, const ir_inst *select)
+{
+    tw_variance yes = tw_variance_of(v, select->args[1]), no = tw_variance_of(v, select->args[2]);
+    uint8_t axes = tw_variance_of(v, select->args[0]).axes;
+    // An index that is mirrored at an edge mostly rises.
+    if ((axes & TW_AXIS_X) && yes.stride && yes.stride == -no.stride)
+        yes.stride = no.stride = llabs(yes.stride);
+    return chosen(either(yes, no), axes);
+}
+
 static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
 {
     uint8_t axes = 0;
@@ -243,9 +260,7 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
             inst->imm == IR_SHUFFLE_INDEX && inst->args[1]->op == IR_CONST && inst->args[1]->imm < TW_ABI_WARP;
         return broadcasts ? (tw_variance){.axes = TW_AXIS_GANGS} : anything;
     }
-    case IR_SELECT:
-        return chosen(either(tw_variance_of(v, inst->args[1]), tw_variance_of(v, inst->args[2])),
-                      tw_variance_of(v, inst->args[0]).axes);
+    case IR_SELECT: return select_variance(v, inst);
     default:
         if (!ir_is(inst, IR_PURE))
             return anything;
@@ -271,7 +286,7 @@ static bool is_safe_bet(const tw_variances *v, const ir_inst *inst)
         if (left.kind != TW_STRIDE_EXACT || right.kind != TW_STRIDE_EXACT || !left.stride == !right.stride)
             return false;
     }
-    if (selects || (inst->op >= IR_MIN && inst->op <= IR_UMAX))
+    if (selects || inst->op == IR_ABS || (inst->op >= IR_MIN && inst->op <= IR_UMAX))
         return state->feeds_index && state->variance.stride;
     // A constant divisor or mask may well be so small that it breaks every row.
     bool divides = (inst->op >= IR_DIV && inst->op <= IR_UREM) || (inst->op == IR_AND && state->feeds_index);

@@ -30,7 +30,8 @@ typedef struct {
 typedef struct {
     int x_dimension, y_dimension; // of the grid
     uint32_t width, height;
-    bool flat;    // a row is consecutive items of a group, and may span several of the group's own rows
+    bool flat;    // a row is consecutive items of a group, and may span several of the group's own rows; the next
+                  // row follows it. Only a group of one dimension has several
     bool hopeful; // for a guess at the cost: takes every gang to be regular; see tw_variance_is_parallel
 } tw_gang_layout;
 

@@ -160,9 +160,10 @@ static void set_ids(cutter *c)
     const uint32_t *size = b->function->kernel.group;
     ir_inst *rest = items->gang_number, *own[] = {items->column, items->row, NULL};
     uint32_t spans[] = {layout->width, layout->height, 1};
+    ir_inst *flat_row = tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, rest, layout->height), items->row);
     if (layout->flat) {
         rest = items->local_index =
-            tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, rest, layout->width), items->column);
+            tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, flat_row, layout->width), items->column);
         own[0] = own[1] = NULL;
         spans[0] = spans[1] = 1;
     }
@@ -176,9 +177,8 @@ static void set_ids(cutter *c)
         // Summed in this order, the part that differs along a row keeps its exact stride.
         ir_inst *first = tw_ir_binary_int(b, IR_MUL, items->group[d], size[d]);
         bool by_column = d == 0 && (!layout->flat || is_last);
-        ir_inst *before = by_column
-                              ? tw_ir_binary_int(b, IR_MUL, layout->flat ? items->gang_number : step, layout->width)
-                              : items->local[d];
+        ir_inst *before =
+            by_column ? tw_ir_binary_int(b, IR_MUL, layout->flat ? flat_row : step, layout->width) : items->local[d];
         items->global[d] = tw_ir_binary(b, IR_ADD, first, tw_ir_resize(b, IR_I64, before));
         if (by_column)
             items->global[d] = tw_ir_binary(b, IR_ADD, items->global[d], tw_ir_resize(b, IR_I64, items->column));

@@ -21,6 +21,8 @@ typedef struct {
 } loops_profile;
 
 loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension, bool has_rows);
+// Of a group of one dimension that is cut into rows of `width` items.
+loops_profile tw_loops_profile_folded(const tw_pipeline *p, uint32_t width);
 
 // ---- shape.c ----
 

@@ -217,17 +217,26 @@ static void profile_region(profiler *p, const ir_region *region, setting at)
     }
 }
 
-loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension, bool has_rows)
+static loops_profile profile_as(const tw_pipeline *p, tw_gang_layout trial)
 {
     tw_arena *arena = tw_arena_new(p->context);
-    tw_gang_layout trial = {x_dimension, !x_dimension, TW_ABI_WARP, has_rows ? TRIAL_ROWS : 1,
-                            .hopeful = !p->function->kernel.signature->has_group};
     profiler profiler = {tw_variance_analyse(arena, p->function, &trial),
-                         p->target->lanes,
+                         p->target->lanes < trial.width ? p->target->lanes : trial.width,
                          {0},
                          TW_NEW_ARRAY(arena, uint32_t, p->function->inst_count),
                          TW_NEW_ARRAY(arena, uint32_t, p->function->variables.count)};
     profile_region(&profiler, &p->function->body, (setting){.rounds = 1, .gang_rounds = 1});
     tw_arena_free(arena);
     return profiler.profile;
+}
+
+loops_profile tw_loops_profile(const tw_pipeline *p, int x_dimension, bool has_rows)
+{
+    return profile_as(p, (tw_gang_layout){x_dimension, !x_dimension, TW_ABI_WARP, has_rows ? TRIAL_ROWS : 1,
+                                          .hopeful = !p->function->kernel.signature->has_group});
+}
+
+loops_profile tw_loops_profile_folded(const tw_pipeline *p, uint32_t width)
+{
+    return profile_as(p, (tw_gang_layout){0, 1, width, TRIAL_ROWS, .flat = true});
 }

@@ -66,6 +66,28 @@ static void fit_group(loops_plan *plan, const tw_pipeline *p, const loops_profil
         set_parts(plan, parts_x, largest_divisor(size[1], parts / parts_x));
 }
 
+// A group of one dimension may work out a row and a column from its ids, as with `id / 16` and `id % 16`. Its gangs
+// then have rows of that width, if that is much cheaper. Returns whether they do.
+static bool fold_group(loops_plan *plan, const tw_pipeline *p, const loops_profile *straight, loops_limits limits)
+{
+    const uint32_t *size = p->function->kernel.group;
+    uint64_t to_beat = straight->part_cost / plan->lanes * 2 / 3;
+    bool folds = false;
+    for (uint32_t width = TW_ABI_WARP / 2; width >= 4 && size[1] * size[2] == 1 && !straight->has_warps; width /= 2) {
+        if (size[0] % width || size[0] == width)
+            continue;
+        loops_profile folded = tw_loops_profile_folded(p, width);
+        uint32_t lanes = smaller(p->target->lanes, width), parts = count_parts(p->target, &folded, true, limits);
+        if (folded.part_cost / lanes >= to_beat || width / lanes > parts)
+            continue;
+        to_beat = folded.part_cost / lanes * 2 / 3;
+        plan->lanes = lanes;
+        plan->layout.flat = folds = true;
+        set_parts(plan, width / lanes, largest_divisor(size[0] / width, parts / (width / lanes)));
+    }
+    return folds;
+}
+
 static void fit_grid(loops_plan *plan, const tw_pipeline *p, const loops_profile *profile, tw_grid_hints hints,
                      loops_limits limits)
 {
@@ -124,10 +146,10 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limi
         plan = (loops_plan){.lanes = 1, .layout.y_dimension = 1, .gangs_x = 1, .gangs_y = 1};
     if (plan.lanes == 1)
         set_parts(&plan, 1, 1);
-    else if (has_group)
-        fit_group(&plan, p, &chosen, limits);
-    else
+    else if (!has_group)
         fit_grid(&plan, p, &chosen, hints, limits);
+    else if (!fold_group(&plan, p, &chosen, limits))
+        fit_group(&plan, p, &chosen, limits);
     plan.has_loop = chosen.has_loop;
     plan.shape.compact = limits.compact;
     plan.shape.turned = plan.layout.x_dimension != 0;

@@ -72,7 +72,7 @@ void tw_optimise_variant(tw_pipeline *p)
     if (p->level == 0)
         return;
     TW_RUN(p, tw_pass_promote);
-    for (int depth = 0; p->target && p->target->is_gpu && depth < MAX_TREE_DEPTH; depth++)
+    for (int depth = 0; p->target && depth < MAX_TREE_DEPTH; depth++)
         if (RUN_AND_PROMOTE(p, tw_pass_unroll))
             simplify_control(p);
     RUN_AND_PROMOTE(p, tw_pass_apply_ranges);

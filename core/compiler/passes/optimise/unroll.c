@@ -1,6 +1,6 @@
 // Unrolls loops whose count of rounds is a constant: where a pragma asks for it, where it makes the indices of private
-// arrays or tables constant, and where the loop is tiny. For a GPU, also where a group steps through the levels of a
-// tree.
+// arrays or tables constant, and where the loop is tiny. Once the target is known, also where a group steps through the
+// levels of a tree.
 #include "compiler/passes/optimise/optimise.h"
 #include "compiler/passes/optimise/rounds.h"
 
@@ -31,7 +31,7 @@ typedef struct {
     counter *counters; // by variable
     bool *unrolls;     // by id
     size_t growth;
-    bool is_for_gpu;
+    const tw_target *target; // or NULL
 } unroller;
 
 static void find_counters(unroller *u)
@@ -145,19 +145,20 @@ static bool is_simple(const unroller *u, const ir_inst *loop)
 }
 
 // Whether it has a barrier, and a counter that doubles or halves. As a constant, that makes shifts of its divisions and
-// proves its checks.
-static bool walks_a_tree(const ir_inst *loop)
+// proves its checks. Nested trees, as in a bitonic sort, would be too much code for a CPU's gangs.
+static bool walks_a_tree(const unroller *u, const ir_inst *loop)
 {
-    bool scales = false;
+    bool scales = false, has_barrier = false, nests = false;
     IR_EACH_CARRIED(get, loop) {
         const ir_inst *next = tw_carried_next(get);
         scales |= next && ir_is_integer(get->type) && ir_is(next, IR_ARITH) && next->args[0] == get &&
                   next->op != IR_ADD && next->arg_count == 2 && next->args[1]->op == IR_CONST;
     }
-    IR_WALK(inst, loop->body)
-        if (scales && inst->op == IR_BARRIER)
-            return true;
-    return false;
+    IR_WALK(inst, loop->body) {
+        has_barrier |= inst->op == IR_BARRIER;
+        nests |= inst->op == IR_LOOP;
+    }
+    return scales && has_barrier && (u->target->is_gpu || !nests);
 }
 
 static bool is_worthwhile(const unroller *u, const ir_inst *loop, size_t rounds, size_t size)
@@ -167,7 +168,7 @@ static bool is_worthwhile(const unroller *u, const ir_inst *loop, size_t rounds,
     if (loop->imm)
         return rounds <= loop->imm && size <= PRAGMA_SIZE;
     return rounds <= 1 || (rounds <= TINY_ROUNDS && size <= TINY_SIZE && is_simple(u, loop)) ||
-           (u->is_for_gpu && rounds <= TREE_ROUNDS && size <= TREE_SIZE && walks_a_tree(loop)) ||
+           (u->target && rounds <= TREE_ROUNDS && size <= TREE_SIZE && walks_a_tree(u, loop)) ||
            (rounds <= INDEXING_ROUNDS && size <= INDEXING_SIZE && indexes_small_memory(u, loop));
 }
 
@@ -213,7 +214,7 @@ ir_function *tw_pass_unroll(const tw_pipeline *p)
     const ir_function *old = p->function;
     tw_arena *arena = tw_arena_new(p->context);
     unroller u = {.function = old,
-                  .is_for_gpu = p->target && p->target->is_gpu,
+                  .target = p->target,
                   .counters = TW_NEW_ARRAY(arena, counter, old->variables.count),
                   .unrolls = TW_NEW_ARRAY(arena, bool, old->inst_count)};
     find_counters(&u);

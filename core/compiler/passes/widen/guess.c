@@ -16,7 +16,8 @@ static bool is_linear(const gang *g, const ir_inst *old)
 // Whether the ends of a row that does not wrap speak for all of it, and if so whether it is read with a sign.
 static bool ends_decide(ir_op op, bool *is_signed)
 {
-    *is_signed = op == IR_MIN || op == IR_MAX || op == IR_DIV || op == IR_REM || op == IR_SAR || op == IR_SEXT;
+    *is_signed =
+        op == IR_MIN || op == IR_MAX || op == IR_DIV || op == IR_REM || op == IR_SAR || op == IR_SEXT || op == IR_ABS;
     return *is_signed || op == IR_UMIN || op == IR_UMAX || op == IR_UDIV || op == IR_UREM || op == IR_SHR ||
            op == IR_ZEXT || op == IR_AND;
 }
