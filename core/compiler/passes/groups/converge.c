@@ -251,6 +251,7 @@ ir_function *tw_converge(const tw_pipeline *p, const tw_uniformity *uniformity, 
     c.waiting = TW_NEW_ARRAY(c.r.arena, uint32_t, old->inst_count);
     c.guarded = TW_NEW_ARRAY(c.r.arena, bool, old->inst_count);
     c.meetings = tw_meetings_begin(b, native_warps, items);
+    c.meetings.warps_are_gangs = p->target->model == TW_TARGET_LOOPS;
     c.active = tw_ir_variable(b, IR_BOOL);
     c.idle_rounds = tw_ir_variable(b, IR_I32);
     tw_ir_set(b, c.active, truth(&c, true));

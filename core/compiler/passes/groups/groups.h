@@ -67,6 +67,7 @@ typedef struct {
     uint32_t items;                            // with those that pad the last warp
     uint32_t round;                            // a variable that counts the exchanges through group memory
     uint32_t buffers[3][sizeof(uint64_t) + 1]; // objects, by use and by size of cell; 0 until needed
+    bool warps_are_gangs;                      // so what the items of one share is computed once
 } tw_meetings;
 
 // At the start of the function.

@@ -254,7 +254,7 @@ static ir_inst *group_scan(tw_meetings *m, ir_inst *value)
         return value;
     buffer cells = exchange_among_warps(m, value);
     ir_inst *earlier, *before = tw_ir_binary_int(m->b, IR_SUB, warp(m), 1);
-    if (m->native_warps) {
+    if (m->native_warps && !m->warps_are_gangs) {
         ir_inst *sums = scan_by_shuffles(m, take_warp_cell(m, cells, lane(m), IR_COMBINE_ADD), warp_count(m) - 1);
         earlier = native_shuffle(m, IR_SHUFFLE_INDEX, sums, tw_ir_binary_int(m->b, IR_AND, before, LAST_LANE));
     } else {

@@ -96,7 +96,10 @@ static void each_item_compactly(gang *g, const ir_inst *old)
     for (uint32_t part = 0; part < g->parts; part++)
         bits[part] = tw_gang_bits(g, tw_gang_mask_part(g, &g->mask, part));
     item at = {0};
-    if (old->op == IR_REPORT && !(g->shape.turned && g->shape.parts_y > 1)) {
+    // Of the items that store to one cell together, any one may be taken to come last.
+    bool one_is_enough = old->op == IR_STORE ? !(gang_variance(g, old->args[1]).axes & TW_AXES_IN_GANG)
+                                             : old->op == IR_REPORT && !(g->shape.turned && g->shape.parts_y > 1);
+    if (one_is_enough) {
         run_itself(g, old, first_item(g, bits), 0);
         return;
     }

@@ -36,6 +36,17 @@ static void shuffle_by_constant(gang *g, const ir_inst *old, ir_inst *const *par
     }
 }
 
+// All items name one lane, whose cell takes a single load.
+static void broadcast_cell(gang *g, const ir_inst *old, ir_inst *const *parts, ir_inst *object, ir_access access)
+{
+    ir_builder *b = &g->r.b;
+    ir_inst *source = tw_gang_base(g, old->args[1], 0);
+    ir_inst *cell = tw_ir_load(b, access, object, tw_ir_binary_int(b, IR_AND, source, TW_ABI_WARP - 1));
+    ir_inst *exists = tw_gang_spread(g, tw_ir_binary_int(b, IR_ULT, source, TW_ABI_WARP));
+    for (uint32_t part = 0; part < g->parts; part++)
+        tw_gang_define_part(g, old, part, tw_ir_ternary(b, IR_SELECT, exists, tw_gang_spread(g, cell), parts[part]));
+}
+
 static void shuffle_through_memory(gang *g, const ir_inst *old, ir_inst *const *parts)
 {
     static const ir_op ops[] = {[IR_SHUFFLE_UP] = IR_SUB, [IR_SHUFFLE_DOWN] = IR_ADD, [IR_SHUFFLE_XOR] = IR_XOR};
@@ -52,6 +63,10 @@ static void shuffle_through_memory(gang *g, const ir_inst *old, ir_inst *const *
     for (uint32_t part = 0; part < g->parts; part++) {
         ir_inst *args[] = {object, tw_ir_int(b, IR_I32, part * g->lanes), parts[part]};
         tw_ir_emit(b, &(ir_inst){.op = IR_VSTORE, .arg_count = 3, .args = args, .access = access});
+    }
+    if (old->imm == IR_SHUFFLE_INDEX && !(gang_variance(g, old->args[1]).axes & TW_AXES_IN_GANG)) {
+        broadcast_cell(g, old, parts, object, access);
+        return;
     }
     for (uint32_t part = 0; part < g->parts; part++) {
         ir_inst *own = tw_gang_steps(g, IR_I32, part * g->lanes, 1), *source = tw_gang_part(g, old->args[1], part);
