@@ -89,6 +89,11 @@ static bool is_pocl(const tw_device_traits *traits)
     return strstr(traits->driver, "Portable Computing Language");
 }
 
+static long driver_version(const tw_device_traits *traits)
+{
+    return strtol(traits->driver + strcspn(traits->driver, "0123456789"), NULL, 10);
+}
+
 static bool has_subgroups_of_32(const query *q, const char *extensions)
 {
     size_t sizes[16] = {0};
@@ -196,6 +201,7 @@ static tw_status open_in(cl_context context, cl_device_id id, tw_device **device
     tw_status status = error ? tw_opencl_check(error, "make a queue") : describe(id, &self->traits);
     self->is_nvidia = strstr(self->traits.driver, "NVIDIA");
     self->is_pocl = is_pocl(&self->traits);
+    self->skips_silently = self->is_pocl && driver_version(&self->traits) >= 7;
     if (status)
         tw_opencl_device_close((tw_device *)self);
     else

@@ -231,8 +231,7 @@ static cl_int set_handles(const opencl_module *module, const tw_dispatch *dispat
     return error || !module->tables ? error : set_handle(module->kernel, index, module->tables);
 }
 
-static cl_int launch_piece(tw_queue *queue, const opencl_module *module, const tw_dispatch *dispatch,
-                           const tw_split *piece)
+static cl_int launch_piece(tw_queue *queue, opencl_module *module, const tw_dispatch *dispatch, const tw_split *piece)
 {
     const tw_code *code = dispatch->code;
     size_t args_size = code->plan->signature->args_size;

@@ -14,6 +14,7 @@ typedef struct {
     cl_command_queue service; // for work that belongs to no stream
     tw_device_traits traits;
     bool is_pocl, is_nvidia;
+    bool skips_silently;  // a kernel that it fails to link
     pthread_mutex_t lock; // guards `pinned`
     opencl_pinned *pinned;
 } opencl_device;
@@ -24,6 +25,7 @@ typedef struct {
     cl_kernel kernel;
     cl_mem tables;
     pthread_mutex_t lock; // a cl_kernel holds its arguments, from the first that is set until it is queued
+    bool has_run[2];      // on a narrow grid and on a wide one, if the device `skips_silently`; under the lock
 } opencl_module;
 
 // device.c
@@ -72,8 +74,8 @@ tw_status tw_opencl_queue_new(tw_device *device, tw_queue **queue);
 void tw_opencl_queue_free(tw_queue *queue);
 tw_status tw_opencl_queue_wrap(tw_device *device, void *native, tw_queue **queue);
 void *tw_opencl_queue_native(tw_queue *queue);
-// Queues a kernel whose arguments are set.
-cl_int tw_opencl_enqueue(tw_queue *queue, const opencl_module *module, const size_t global[3], const size_t local[3]);
+// Queues a kernel whose arguments are set. The caller holds the module's lock.
+cl_int tw_opencl_enqueue(tw_queue *queue, opencl_module *module, const size_t global[3], const size_t local[3]);
 tw_status tw_opencl_queue_sync(tw_queue *queue);
 tw_status tw_opencl_queue_wait(tw_queue *queue, tw_marker *marker);
 tw_status tw_opencl_marker_record(tw_queue *queue, bool timed, tw_marker **marker);

@@ -41,9 +41,32 @@ void tw_opencl_queue_free(tw_queue *queue)
     tw_cl.clReleaseCommandQueue((cl_command_queue)queue);
 }
 
-// Other drivers may hold a kernel back until it is flushed. NVIDIA's does not, and a flush only slows its launches.
-static cl_int enqueue(tw_queue *queue, const opencl_module *module, const size_t global[3], const size_t local[3])
+// Where PoCL 7 fails to link a kernel, as on a full disk, it skips it and tells only its event. It links at the first
+// launch on a narrow grid and at the first on a wide one, so those are waited for.
+static cl_int enqueue_and_confirm(tw_queue *queue, opencl_module *module, const size_t global[3], const size_t local[3],
+                                  bool *has_run)
 {
+    cl_event event = NULL;
+    cl_int state = CL_COMPLETE;
+    cl_int error =
+        tw_cl.clEnqueueNDRangeKernel((cl_command_queue)queue, module->kernel, 3, NULL, global, local, 0, NULL, &event);
+    if (error)
+        return error;
+    error = tw_cl.clWaitForEvents(1, &event);
+    tw_cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    tw_cl.clReleaseEvent(event);
+    error = state < 0 ? CL_LINK_PROGRAM_FAILURE : error;
+    *has_run = !error;
+    return error;
+}
+
+// Other drivers may hold a kernel back until it is flushed. NVIDIA's does not, and a flush only slows its launches.
+static cl_int enqueue(tw_queue *queue, opencl_module *module, const size_t global[3], const size_t local[3])
+{
+    enum { WIDE = 65535 };
+    bool *has_run = &module->has_run[global[0] >= WIDE || global[1] >= WIDE || global[2] >= WIDE];
+    if (module->device->skips_silently && !*has_run)
+        return enqueue_and_confirm(queue, module, global, local, has_run);
     cl_int error =
         tw_cl.clEnqueueNDRangeKernel((cl_command_queue)queue, module->kernel, 3, NULL, global, local, 0, NULL, NULL);
     return error || module->device->is_nvidia ? error : tw_cl.clFlush((cl_command_queue)queue);
@@ -51,7 +74,7 @@ static cl_int enqueue(tw_queue *queue, const opencl_module *module, const size_t
 
 // At any launch PoCL may run a linker and wait for it. Where the host ignores SIGCHLD that wait fails, and PoCL aborts
 // or skips the kernel. So there the signal has its default action until the kernel has run.
-cl_int tw_opencl_enqueue(tw_queue *queue, const opencl_module *module, const size_t global[3], const size_t local[3])
+cl_int tw_opencl_enqueue(tw_queue *queue, opencl_module *module, const size_t global[3], const size_t local[3])
 {
     static pthread_mutex_t action_lock = PTHREAD_MUTEX_INITIALIZER;
     if (!module->device->is_pocl)

@@ -213,14 +213,11 @@ Test(failures, a_limit_on_file_size_is_an_error_but_an_unset_path_is_not)
     on_each_device("cpu", compile_in_a_bare_process);
 }
 
-static void launch_without_a_linker(device *d)
+// With only the scratch folder on PATH, a launch must either be refused in this way or be carried out, since some
+// builds of PoCL bring their own linker.
+static void launch_with_scratch_path(device *d, tw_status wanted, const char *words)
 {
-    if (!strstr(d->info.driver, "Portable Computing Language")) {
-        d->unfit = "only PoCL runs a linker";
-        return;
-    }
-    // A name that PoCL's own cache has never seen.
-    char name[64], source[256];
+    char name[64], source[256]; // a kernel that PoCL's own cache has never seen
     snprintf(name, sizeof name, "new_%d_%ld", getpid(), (long)time(NULL));
     snprintf(source, sizeof source, "#include <twill/kernel.h>\nTW_KERNEL void %s(int *x) { x[1] = 7; }", name);
     tw_program *program = MADE(tw_program_compile(d->accel, "new.c", source, NULL));
@@ -232,8 +229,8 @@ static void launch_without_a_linker(device *d)
     tw_status status = tw_launch(d->q, kernel, TW_GRID(1), values);
     OK(tw_sync(d->q));
     setenv("PATH", path, true);
-    if (status) { // some builds of PoCL bring their own
-        FAILS(status, TW_ERR_UNAVAILABLE, "'ld' on PATH");
+    if (status) {
+        FAILS(status, wanted, words);
         OK(tw_launch(d->q, kernel, TW_GRID(1), values));
     }
     HOLDS(d->q, values, 0, 7);
@@ -242,7 +239,38 @@ static void launch_without_a_linker(device *d)
     tw_release(program);
 }
 
+// 0 for any other driver.
+static long pocl_version(const device *d)
+{
+    const char *name = "Portable Computing Language";
+    return strncmp(d->info.driver, name, strlen(name)) == 0 ? strtol(d->info.driver + strlen(name), NULL, 10) : 0;
+}
+
+static void launch_without_a_linker(device *d)
+{
+    if (pocl_version(d))
+        launch_with_scratch_path(d, TW_ERR_UNAVAILABLE, "'ld' on PATH");
+    else
+        d->unfit = "only PoCL runs a linker";
+}
+
 Test(failures, a_driver_that_lacks_its_linker_is_refused)
 {
     on_each_device("opencl", launch_without_a_linker);
+}
+
+static void launch_with_a_broken_linker(device *d)
+{
+    if (pocl_version(d) < 7) {
+        d->unfit = "only PoCL 7 and later outlive a linker's failure";
+        return;
+    }
+    write_file(scratch_path("ld"), "#!/bin/sh\nexit 1\n");
+    cr_assert_eq(chmod(scratch_path("ld"), 0700), 0);
+    launch_with_scratch_path(d, TW_ERR_DRIVER, "CL_LINK_PROGRAM_FAILURE");
+}
+
+Test(failures, a_kernel_that_the_driver_fails_to_link_is_not_skipped_in_silence)
+{
+    on_each_device("opencl", launch_with_a_broken_linker);
 }
