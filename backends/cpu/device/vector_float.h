@@ -129,7 +129,8 @@ TW_DEFINE_WIDE_TO_FLOAT(tw_vutof_f32_i64, hu64, 0u, tw_vutof_f32_i32)
 // For lanes whose value the integer type can hold. The others give anything.
 TW_FUNCTION vu32 tw_vchop_f32(vf32 a)
 {
-    return (vu32) __builtin_convertvector(tw_vkeep_f32(tw_vabs_f32(a) < 0x1p31f, a), vi32);
+    vf32 size = tw_vabs_f32(a); // as in TW_DEFINE_TO_SIGNED, no small negative value reaches the conversion
+    return (vu32) __builtin_convertvector(tw_vkeep_f32((size >= 1.0f) & (size < 0x1p31f), a), vi32);
 }
 
 TW_FUNCTION vu32 tw_vchop_f64(hf64 lo, hf64 hi)

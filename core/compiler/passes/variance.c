@@ -57,6 +57,8 @@ static tw_variance id_variance(const tw_variances *v, const ir_inst *id)
     const ir_kernel *kernel = &v->function->kernel;
     uint8_t zeros = low_zeros(layout->width), rows = layout->height > 1 ? TW_AXIS_Y : 0;
     uint8_t along = layout->width > 1 ? TW_AXIS_X : 0;
+    if (id->op == IR_LOCAL_INDEX && !layout->flat && kernel->group[1] * kernel->group[2] > 1)
+        zeros = fewer(zeros, low_zeros(kernel->group[0]));
     if (id->op == IR_LOCAL_INDEX)
         return (tw_variance){along | rows | TW_AXIS_GANGS, TW_STRIDE_EXACT, zeros, true, along};
     int dimension = (int)id->imm;

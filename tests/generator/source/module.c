@@ -10,9 +10,9 @@ static void add_place(gen_writer *w, const char *text, const gen_type *type, uns
 
 static void choose_group(gen_writer *w)
 {
-    static const int groups[][3] = {{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {1, 1, 1},
-                                    {7, 1, 1},  {33, 1, 1}, {100, 1, 1}, {8, 8, 1},   {16, 4, 1},
-                                    {5, 9, 1},  {1, 40, 1}, {4, 4, 4},   {3, 5, 3}};
+    static const int groups[][3] = {{32, 1, 1}, {64, 1, 1},  {128, 1, 1}, {256, 1, 1}, {1, 1, 1}, {7, 1, 1},
+                                    {33, 1, 1}, {100, 1, 1}, {8, 8, 1},   {16, 4, 1},  {5, 9, 1}, {1, 40, 1},
+                                    {4, 4, 4},  {3, 5, 3},   {10, 6, 1},  {18, 3, 2}};
     const int *group = RANDOM_ITEM(&w->random, groups);
     for (int d = 0; d < 3; d++)
         w->group[d] = w->flavour == FLAVOUR_GROUPS ? group[d] : 1;

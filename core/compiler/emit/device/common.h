@@ -113,12 +113,13 @@ TW_DEFINE_EXTREME(tw_min_f64, f64, tw_f64_bits, tw_f64_from, <, |)
 TW_DEFINE_EXTREME(tw_max_f32, f32, tw_f32_bits, tw_f32_from, >, &)
 TW_DEFINE_EXTREME(tw_max_f64, f64, tw_f64_bits, tw_f64_from, >, &)
 
-// `limit` is the power of two just past the greatest integer.
+// `limit` is the power of two just past the greatest integer. No small negative value reaches the cast, since gcc 12
+// makes a cast there and back into trunc, which would give -0.
 #define TW_DEFINE_TO_SIGNED(name, U, I, F, limit) \
     TW_FUNCTION U name(F x) \
     { \
         U most = ~(U)0 >> 1; \
-        U inside = (U)(I)(x > -(limit) && x < (limit) ? x : 0); \
+        U inside = (U)(I)((x > -(limit)) & (x < (limit)) & ((x <= -1) | (x > 0)) ? x : 0); \
         return x >= (limit) ? most : x <= -(limit) ? ~most : inside; \
     }
 TW_DEFINE_TO_SIGNED(tw_ftoi_i32_f32, u32, i32, f32, 0x1p31f)

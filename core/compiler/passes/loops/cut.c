@@ -152,6 +152,11 @@ static void run_in_gang(cutter *c, const ir_inst *old)
         keep(c, store_of(c, old), value);
 }
 
+static uint32_t count_spans(uint32_t size, uint32_t span)
+{
+    return (size + span - 1) / span;
+}
+
 static void set_ids(cutter *c)
 {
     loops_items *items = &c->items;
@@ -171,8 +176,8 @@ static void set_ids(cutter *c)
         if (size[d] == 1)
             continue;
         bool is_last = d == 2 || size[2] * (d ? 1 : size[1]) == 1;
-        ir_inst *step = is_last ? rest : tw_ir_binary_int(b, IR_UREM, rest, size[d] / spans[d]);
-        rest = is_last ? tw_ir_int(b, IR_I32, 0) : tw_ir_binary_int(b, IR_UDIV, rest, size[d] / spans[d]);
+        ir_inst *step = is_last ? rest : tw_ir_binary_int(b, IR_UREM, rest, count_spans(size[d], spans[d]));
+        rest = is_last ? tw_ir_int(b, IR_I32, 0) : tw_ir_binary_int(b, IR_UDIV, rest, count_spans(size[d], spans[d]));
         items->local[d] = own[d] ? tw_ir_binary(b, IR_ADD, tw_ir_binary_int(b, IR_MUL, step, spans[d]), own[d]) : step;
         // Summed in this order, the part that differs along a row keeps its exact stride.
         ir_inst *first = tw_ir_binary_int(b, IR_MUL, items->group[d], size[d]);
@@ -197,6 +202,24 @@ static bool sets(const cutter *c, const ir_inst *inst, bool on_spine)
            !tw_variance_of_variable(c->variances, inst->imm).axes == on_spine;
 }
 
+// Whether each row of the group ends with idle lanes.
+static bool pads_rows(const ir_kernel *kernel, const tw_gang_layout *layout)
+{
+    return !layout->flat && kernel->group[0] % layout->width;
+}
+
+static ir_inst *is_in_group(cutter *c)
+{
+    ir_builder *b = &c->items.r.b;
+    const ir_kernel *kernel = &b->function->kernel;
+    ir_inst *inside = tw_ir_binary_int(b, IR_LT, c->items.local_index, c->count);
+    if (!pads_rows(kernel, &c->items.plan->layout))
+        return inside;
+    ir_inst *in_row = tw_ir_binary_int(b, IR_LT, c->items.local[0], kernel->group[0]);
+    bool pads_warp = c->count != kernel->group[0] * kernel->group[1] * kernel->group[2];
+    return pads_warp ? tw_ir_binary(b, IR_AND, inside, in_row) : in_row;
+}
+
 static void run_gangs(cutter *c, const ir_inst *first, const ir_inst *end)
 {
     loops_items *items = &c->items;
@@ -208,9 +231,9 @@ static void run_gangs(cutter *c, const ir_inst *first, const ir_inst *end)
     items->gang_number = gangs.value;
     tw_loops_open_gang(items, items->plan->shape);
     set_ids(c);
-    bool ragged = c->count % (layout->width * layout->height) != 0;
+    bool ragged = c->count != c->gangs * layout->width * layout->height;
     if (ragged)
-        tw_ir_open_if(b, tw_ir_binary_int(b, IR_LT, items->local_index, c->count));
+        tw_ir_open_if(b, is_in_group(c));
 
     c->pass++;
     for (const ir_inst *inst = first; inst != end; inst = inst->next) {
@@ -281,8 +304,10 @@ static void run_spine(cutter *c, const ir_region *region)
 ir_function *tw_loops_cut(const tw_pipeline *p, const loops_plan *plan, uint32_t count)
 {
     const ir_function *old = p->function;
-    uint32_t gang_items = plan->layout.width * plan->layout.height;
-    cutter c = {.count = count, .gangs = (count + gang_items - 1) / gang_items};
+    const tw_gang_layout *layout = &plan->layout;
+    uint32_t row = pads_rows(&old->kernel, layout) ? old->kernel.group[0] : count;
+    uint32_t gang_rows = count_spans(row, layout->width) * count_spans(count, row);
+    cutter c = {.count = count, .gangs = count_spans(gang_rows, layout->height)};
     tw_loops_begin(&c.items, p, plan, c.gangs, tw_loops_visit);
     tw_arena *arena = c.items.r.arena;
     c.variances = tw_variance_analyse(arena, old, &plan->layout);

@@ -51,7 +51,11 @@ static void fit_group(loops_plan *plan, const tw_pipeline *p, const loops_profil
         lanes /= 2;
     uint32_t rows = size[0] < TW_ABI_WARP ? TW_ABI_WARP / size[0] : 1;
     bool tiles_warps = size[0] * rows % TW_ABI_WARP == 0 && size[1] % rows == 0;
-    plan->layout.flat = size[0] % lanes || (profile->has_warps && !tiles_warps) ||
+    // Idle lanes at the end of each row cost less than vectors that span rows, all of whose accesses scatter.
+    bool pads_rows = size[0] % lanes && size[0] > 4 && size[1] * size[2] > 1 && !profile->has_warps;
+    if (pads_rows)
+        lanes = smaller(plan->lanes, size[0] > 8 ? 16 : 8);
+    plan->layout.flat = (size[0] % lanes && !pads_rows) || (profile->has_warps && !tiles_warps) ||
                         (size[1] * size[2] == 1 && lanes < plan->lanes && size[0] > plan->lanes);
     if (plan->layout.flat) {
         uint32_t vectors = (size[0] * size[1] * size[2] + plan->lanes - 1) / plan->lanes;
@@ -59,7 +63,8 @@ static void fit_group(loops_plan *plan, const tw_pipeline *p, const loops_profil
         return;
     }
     plan->lanes = lanes;
-    uint32_t parts_x = largest_divisor(size[0] / lanes, profile->rows_share && size[1] > 1 ? smaller(parts, 2) : parts);
+    uint32_t parts_x =
+        largest_divisor((size[0] + lanes - 1) / lanes, profile->rows_share && size[1] > 1 ? smaller(parts, 2) : parts);
     if (profile->has_warps)
         set_parts(plan, TW_ABI_WARP / rows / lanes, rows);
     else

@@ -1,4 +1,5 @@
-// A group of one dimension that cuts its ids into rows and columns, and indices that are mirrored at an edge.
+// A group of one dimension that cuts its ids into rows and columns, one whose rows do not fill their vectors, and indices
+// that are mirrored at an edge.
 // run: product --grid 768,2 n=48 a=random:48x48 b=random:48x48 c=zeros:32x48
 // like: -O0
 // run: product --grid 768,2 n=48 a=random:48x48 b=random:48x48 c=zeros:31x48
@@ -6,6 +7,8 @@
 // run: eighths --grid 150 in=random:192 out=zeros:192
 // like: -O0
 // run: mirrored --grid 100,9 in=random:9x100 out=zeros:9x100
+// like: -O0
+// run: halo --grid 36,12,3 in=random:3x12x36 out=zeros:3x12x36
 // like: -O0
 #include <stdlib.h>
 #include <twill/kernel.h>
@@ -38,6 +41,16 @@ TW_KERNEL TW_GROUP(96) void eighths(const int *in, int *out)
     for (int k = 0; k < 12; k++)
         sum = sum * 3 + tile[k][x] * tile[y][k & 7];
     out[i] = sum + own[(unsigned)sum % 3];
+}
+
+TW_KERNEL TW_GROUP(18, 6, 3) void halo(const int in[3][12][36], int out[3][12][36])
+{
+    TW_SHARED int tile[3][6][18];
+    int64_t x = tw_local_id(0), y = tw_local_id(1), z = tw_local_id(2);
+    int own = tile[z][y][x] = in[z][tw_global_id(1)][tw_global_id(0)];
+    tw_barrier();
+    own += tw_group_broadcast(own, (int)(x + y)) + (x > 0 ? tile[z][y][x - 1] : 0) - tile[2 - z][5 - y][17 - x];
+    out[z][tw_global_id(1)][tw_global_id(0)] = own;
 }
 
 static int mirror(int i, int n)
