@@ -162,6 +162,7 @@ static bool check(ref_machine *m, const ref_step *step)
         }
     }
     remove_lanes(m, &m->live, &failed);
+    m->has_faulted = true;
     return activate(m, &passed);
 }
 
@@ -211,9 +212,13 @@ void tw_ref_run_steps(ref_machine *m)
     const ref_step *steps = m->program->steps.items;
     copy_lanes(m, &m->active, &m->live);
     list_active_lanes(m);
+    m->has_faulted = false;
     bool goes_on = true;
     for (size_t at = 0; at < m->program->steps.count;) {
         const ref_step *step = &steps[at];
+        // A group stops where it next meets after a fault, or it might wait for ever for what that item was to do.
+        if (m->has_faulted && step->kind == STEP_INSTRUCTION && ir_is(step->inst, IR_GROUP_WIDE | IR_WARP_WIDE))
+            return;
         if (step->kind == STEP_REPEAT && goes_on) {
             at = step->jump;
             continue;

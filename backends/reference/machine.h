@@ -57,6 +57,7 @@ typedef struct {
     size_t word_count; // in use, of a ref_lanes
     ref_lanes live;    // those that have neither returned nor faulted
     ref_lanes active;
+    bool has_faulted; // any lane of this batch
     size_t live_count, active_count;
     uint16_t active_list[TW_ABI_MAX_GROUP_ITEMS];
 } ref_machine;

@@ -72,6 +72,9 @@ tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts);
 
 // Turns each CHECK into an IF around a REPORT and a RETURN.
 tw_pass tw_pass_lower_checks;
+// After that, for a group of threads: lets items leave a loop that only a faulted item would have ended. Needs normal
+// form, and does not keep it.
+tw_pass tw_pass_raise_alarms;
 
 typedef struct {
     // The target keeps WARP_REDUCE, WARP_BALLOT, WARP_SHUFFLE and WARP_BARRIER. Otherwise they become barriers and

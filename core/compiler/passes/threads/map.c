@@ -199,7 +199,10 @@ static void lower_groups(tw_pipeline *p, threads_plan *plan)
 {
     const tw_target *target = p->target;
     uint32_t parts = threads_parts(plan);
-    TW_RUN(p, tw_pass_lower_checks);
+    if (TW_RUN(p, tw_pass_lower_checks)) {
+        TW_RUN(p, tw_pass_promote);
+        TW_RUN(p, tw_pass_raise_alarms);
+    }
     plan->threads =
         tw_lower_groups(p, (tw_group_lowering){target->has_warps, target->exits_arrive && parts == 1}) / parts;
     if (plan->threads > target->max_threads)
