@@ -20,6 +20,22 @@ TW_DEFINE_BITCAST(tw_f64_bits, u64, f64)
 TW_DEFINE_BITCAST(tw_f32_from, f32, u32)
 TW_DEFINE_BITCAST(tw_f64_from, f64, u64)
 
+// Before version 14, gcc's vectoriser takes a double that goes to float and back for the same double.
+#if defined __clang__ || __GNUC__ >= 14
+#define TW_KEEP_NARROW(x)
+#elif defined __x86_64__
+#define TW_KEEP_NARROW(x) __asm__("" : "+x"(x))
+#else
+#define TW_KEEP_NARROW(x) __asm__("" : "+m"(x))
+#endif
+
+TW_FUNCTION f32 tw_narrow(f64 x)
+{
+    f32 narrow = (f32)x;
+    TW_KEEP_NARROW(narrow);
+    return narrow;
+}
+
 #define tw_abs_f32 __builtin_fabsf
 #define tw_abs_f64 __builtin_fabs
 #define tw_fma_f32 __builtin_fmaf

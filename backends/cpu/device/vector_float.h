@@ -80,7 +80,9 @@ TW_FUNCTION hf64 tw_vfconv_f64_f32(vf32 a)
 
 TW_FUNCTION vf32 tw_vfconv_f32_f64(hf64 lo, hf64 hi)
 {
-    return (vf32){TW_EACH_HALF(TW_LANE_OF, lo), TW_EACH_HALF(TW_LANE_OF, hi)};
+    vf32 narrow = {TW_EACH_HALF(TW_LANE_OF, lo), TW_EACH_HALF(TW_LANE_OF, hi)};
+    TW_KEEP_NARROW(narrow);
+    return narrow;
 }
 
 // ---- From integers ----

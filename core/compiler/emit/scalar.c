@@ -59,6 +59,10 @@ static const char *conversion(tw_printer *p, const ir_inst *inst, const char *x)
     case IR_FTOU:
         return tw_arena_format(p->arena, "tw_%s_%s_%s(%s)", tw_ir_ops[inst->op].name, tw_ir_type_name(inst->type),
                                tw_ir_type_name(from), x);
+    case IR_FCONV:
+        if (inst->type == IR_F32 && tw_prelude_has(p->prelude, "tw_narrow"))
+            return tw_arena_format(p->arena, "tw_narrow(%s)", x);
+        return tw_arena_format(p->arena, "(%s)%s", to, x);
     case IR_BITCAST:
         if (ir_is_float(from) == ir_is_float(inst->type))
             return x;

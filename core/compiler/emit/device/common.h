@@ -17,9 +17,9 @@
 //   vu32, any_words, tw_words          four u32 called x, y, z and w; the same as a cell; and a function that makes one
 // and where that has warps, for all 32 lanes:
 //   tw_ballot, tw_warp_barrier, tw_shuffle_index, _up, _down, _xor
-// It may define TW_BEGIN, the entry's first statement. If it has quicker ways to them, it may define
-// tw_inverse_sqrt_f32(x), for exactly 1 / sqrtf(x), and tw_overlapping_sqrt_f32, for one of several roots in a row;
-// and tw_atomic_take_i32, for an add to a view whose result is used, and in which all threads name one cell.
+// It may define TW_BEGIN, the entry's first statement, and tw_narrow, from f64 to f32. If it has quicker ways to them,
+// it may define tw_inverse_sqrt_f32(x), for exactly 1 / sqrtf(x), and tw_overlapping_sqrt_f32, for one of several roots
+// in a row; and tw_atomic_take_i32, for an add to a view whose result is used, and in which all threads name one cell.
 
 // ---- Types ----
 
