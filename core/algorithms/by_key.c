@@ -7,8 +7,11 @@ typedef struct {
 } operands;
 
 // `task` is one of those in device/by_key.c.
-static void run_task(tw_call *call, tw_recipe *recipe, const char *task, tw_arg identity, const operands *o)
+static void run_task(tw_call *call, const char *task, const tw_op *op, const operands *o)
 {
+    tw_recipe recipe;
+    tw_recipe_begin(&recipe, TW_DEVICE_FILE("by_key.c"));
+    tw_operator used = tw_use_operator(call, &recipe, op, NULL, o->out, tw_row_is_none(o->in) ? o->out : o->in);
     bool counts = !tw_row_is_none(o->count);
     tw_want_scalars(call, o->keys);
     tw_want_count(call, o->in, o->keys.count);
@@ -20,19 +23,15 @@ static void run_task(tw_call *call, tw_recipe *recipe, const char *task, tw_arg 
         tw_call_zero(call, o->count);
     if (!tw_call_ok(call) || o->keys.count == 0)
         return;
-    tw_recipe_text(recipe, "TW_TASK", task);
-    tw_recipe_type(recipe, "TW_KEY", o->keys.view.element);
-    tw_recipe_type(recipe, "TW_INDEX", tw_index_element(2 * o->keys.count));
-    tw_recipe_type(recipe, "TW_COUNT", counts ? o->count.view.element : TW_ELEMENT(int64_t));
-    tw_tiles_scan(call, recipe, o->keys.count, false,
-                  TW_CALL_ARGS(0, identity, o->out_keys, o->out, o->count, o->keys, o->in));
-}
-
-static void run_operator(tw_call *call, const char *task, const tw_op *op, const operands *o)
-{
-    tw_recipe recipe;
-    tw_recipe_begin(&recipe, TW_DEVICE_FILE("by_key.c"));
-    run_task(call, &recipe, task, tw_use_operator(call, &recipe, op, NULL, o->out, o->in).identity, o);
+    tw_recipe_text(&recipe, "TW_TASK", task);
+    tw_recipe_type(&recipe, "TW_KEY", o->keys.view.element);
+    tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(2 * o->keys.count));
+    tw_recipe_type(&recipe, "TW_COUNT", counts ? o->count.view.element : TW_ELEMENT(int64_t));
+#define OPERANDS TW_CALL_ARGS(0, used.identity, o->out_keys, o->out, o->count, o->keys, o->in)
+    if (tw_is_built_in(op) && tw_is_exact(used.operand))
+        tw_tiles_scan_exactly(call, &recipe, o->keys.count, used.operand.size, OPERANDS);
+    else
+        tw_tiles_run(call, &recipe, o->keys.count, TW_TILES_SCAN, OPERANDS);
 }
 
 static tw_status scan_by_key(tw_stream *stream, const char *name, const char *task, tw_view out, tw_view keys,
@@ -45,7 +44,7 @@ static tw_status scan_by_key(tw_stream *stream, const char *name, const char *ta
     o.in = tw_call_input(&call, in, "'in'");
     o.out = tw_call_output_over(&call, out, "'out'", o.in);
     tw_want_count(&call, o.out, o.in.count);
-    run_operator(&call, task, op, &o);
+    run_task(&call, task, op, &o);
     return tw_call_end(&call);
 }
 
@@ -70,7 +69,7 @@ tw_status(tw_reduce_by_key)(tw_stream *stream, tw_view out_keys, tw_view out, tw
     o.out_keys = tw_call_output(&call, out_keys, "'out_keys'");
     o.out = tw_call_output(&call, out, "'out'");
     o.count = tw_call_output(&call, count, "'count'");
-    run_operator(&call, "TW_REDUCE_RUNS", op, &o);
+    run_task(&call, "TW_REDUCE_RUNS", op, &o);
     return tw_call_end(&call);
 }
 
@@ -84,9 +83,6 @@ tw_status(tw_run_lengths)(tw_stream *stream, tw_view out, tw_view lengths, tw_vi
     o.out = tw_call_output(&call, lengths, "'lengths'");
     o.count = tw_call_output(&call, count, "'count'");
     tw_want_integers(&call, o.out, o.keys.count);
-    tw_recipe recipe;
-    tw_recipe_begin(&recipe, TW_DEVICE_FILE("by_key.c"));
-    run_task(&call, &recipe, "TW_MEASURE_RUNS", tw_use_operator(&call, &recipe, TW_SUM, NULL, o.out, o.out).identity,
-             &o);
+    run_task(&call, "TW_MEASURE_RUNS", TW_SUM, &o);
     return tw_call_end(&call);
 }

@@ -1,28 +1,41 @@
-// Merging, and the driver of the merge sort.
+// Merging, and the drivers of the merge sorts.
+#include "pieces.h"
 #include "sorters.h"
 
-enum { MOST_PER_ITEM = 15 };
+enum {
+    MOST_PER_ITEM = 15,
+    GROUPS_PER_UNIT = 12,
+    LEAST_STRETCH = 1 << 9, // keys in the segments that a group of one item takes
+};
 
 typedef struct {
     tw_program *program;
     uint64_t flip;
+    bool in_teams;
     int64_t tile;
     tw_row cuts; // one for each tile
 } merger;
 
+static merger compile(tw_call *call, tw_recipe *recipe, const char *path, uint64_t flip, tw_row keys)
+{
+    int fitting = (int)(TW_TEAM_BYTES / (keys.view.element.size + sizeof(uint16_t)));
+    int per_item = call->in_teams && fitting ? TW_ODD(tw_clamp(fitting, 1, MOST_PER_ITEM)) : 0;
+    recipe->path = path;
+    tw_recipe_number(recipe, "TW_PER_ITEM", (unsigned)per_item);
+    return (merger){.program = tw_call_program(call, recipe),
+                    .flip = flip,
+                    .in_teams = per_item > 0,
+                    .tile = per_item ? per_item * TW_TEAM_ITEMS : TW_SERIAL_MERGE_TILE};
+}
+
 static merger prepare(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_row out)
 {
-    int fitting = (int)(TW_TEAM_BYTES / (out.view.element.size + sizeof(uint16_t)));
-    int per_item = call->in_teams && fitting ? TW_ODD(tw_clamp(fitting, 1, MOST_PER_ITEM)) : 0;
-    recipe->path = TW_DEVICE_FILE("merge.c");
-    tw_recipe_number(recipe, "TW_PER_ITEM", (unsigned)per_item);
-    merger m = {.program = tw_call_program(call, recipe), .flip = flip};
-    m.tile = per_item ? per_item * TW_TEAM_ITEMS : TW_SERIAL_MERGE_TILE;
+    merger m = compile(call, recipe, TW_DEVICE_FILE("merge.c"), flip, out);
     m.cuts = tw_call_scratch(call, TW_ELEMENT(int64_t), tw_pieces(out.count, m.tile));
     return m;
 }
 
-// `width` is as in device/merge.c.
+// `width` is as in device/merge.h.
 static void merge_runs(tw_call *call, const merger *m, int64_t width, tw_pairs out, tw_pairs a, tw_pairs b)
 {
     tw_call_launch(call, m->program, "tw_find_cuts", m->cuts.count,
@@ -44,6 +57,56 @@ void tw_merge_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pai
         tw_call_copy(call, pairs.keys, sides[1].keys);
         tw_call_copy(call, pairs.values, sides[1].values);
     }
+}
+
+// ---- Sorting segments; see device/merge_segments.c ----
+
+#define SEGMENT_OPERANDS(from, to) \
+    m->flip, list.tally, list.pieces, offsets, (from).keys, (from).values, (to).keys, (to).values
+
+static tw_piece_list sort_short_in_teams(tw_call *call, const merger *m, tw_pairs pairs, tw_row offsets)
+{
+    size_t size = pairs.keys.view.element.size + pairs.values.view.element.size;
+    int64_t count = pairs.keys.count;
+    tw_piece_list list = tw_call_piece_list(call, count, TW_SHORT_OF(size), m->tile, count / 32 + 1);
+    tw_call_launch(call, m->program, "tw_mark_heads", offsets.count - 1,
+                   TW_CALL_ARGS(count, list.tally, list.pieces, offsets));
+    tw_call_launch(call, m->program, "tw_sort_windows", tw_pieces(count, TW_WINDOW_OF(size)),
+                   TW_CALL_ARGS(m->flip, list.tally, pairs.keys, pairs.values));
+    return list;
+}
+
+static tw_piece_list sort_short_alone(tw_call *call, const merger *m, const tw_pairs *sides, tw_row offsets)
+{
+    int64_t count = sides[0].keys.count, segments = offsets.count - 1;
+    int64_t stretch = tw_pieces(segments, tw_lone_groups(call, count + segments, LEAST_STRETCH));
+    tw_piece_list list = tw_call_piece_list(call, count, m->tile, m->tile, 0);
+    tw_call_launch(call, m->program, "tw_sort_short_segments", tw_pieces(segments, stretch),
+                   TW_CALL_ARGS(stretch, SEGMENT_OPERANDS(sides[0], sides[1])));
+    return list;
+}
+
+static void sort_long(tw_call *call, const merger *m, tw_piece_list list, const tw_pairs *sides, tw_row offsets)
+{
+    int64_t groups = tw_groups_for_list(call, list, GROUPS_PER_UNIT);
+    tw_row cuts = tw_call_scratch(call, TW_ELEMENT(int64_t), 2 * list.pieces.count);
+    tw_call_launch(call, m->program, "tw_sort_pieces", groups, TW_CALL_ARGS(SEGMENT_OPERANDS(sides[0], sides[1])));
+    // A segment that takes one pass of two takes the other as well, so that it ends where it began.
+    for (int64_t done = m->tile; done < sides[0].keys.count; done *= 4)
+        for (int side = 0; side < 2; side++)
+            tw_call_launch(call, m->program, "tw_merge_pieces", groups,
+                           TW_CALL_ARGS(done << side, done, cuts, SEGMENT_OPERANDS(sides[side], sides[!side])));
+}
+
+void tw_merge_sort_segments(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs, tw_row offsets)
+{
+    tw_recipe_type(recipe, "TW_OFFSET", offsets.view.element);
+    merger m = compile(call, recipe, TW_DEVICE_FILE("merge_segments.c"), flip, pairs.keys);
+    tw_pairs sides[] = {pairs, tw_spare_pairs(call, pairs)};
+    tw_piece_list list =
+        m.in_teams ? sort_short_in_teams(call, &m, pairs, offsets) : sort_short_alone(call, &m, sides, offsets);
+    if (list.pieces.count > 0)
+        sort_long(call, &m, list, sides, offsets);
 }
 
 // ---- Merging two views ----

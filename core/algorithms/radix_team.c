@@ -2,13 +2,14 @@
 #include "sorters.h"
 
 enum {
-    MOST_PER_ITEM = 24,            // beyond this, registers run out
+    MOST_PER_ITEM = 32,            // beyond this, registers run out
     STATIC_SHARED_SIZE = 48 << 10, // more would leave room for too few teams
     // Of a team's group memory: its counts, and what group operations take with warps in hardware and without.
     BOOKS_SIZE = 10 << 10,
     MEETINGS_SIZE = 1 << 10,
     EMULATED_MEETINGS_SIZE = 8 << 10,
     COUNTING_TEAMS_PER_UNIT = 6,
+    FEW_TILES_PER_UNIT = 2, // whose counts each team adds up for itself, sooner than a launch would
     POST_STATES = 4,
 };
 
@@ -25,8 +26,9 @@ static int keys_per_item(const tw_device_traits *device, tw_pairs pairs)
 {
     size_t room = device->max_shared_size < STATIC_SHARED_SIZE ? device->max_shared_size : STATIC_SHARED_SIZE;
     room -= device->target.has_warps ? BOOKS_SIZE + MEETINGS_SIZE : BOOKS_SIZE + EMULATED_MEETINGS_SIZE;
-    size_t pair_size = pairs.keys.view.element.size + pairs.values.view.element.size;
-    return (int)tw_clamp((int64_t)(room / TW_TEAM_ITEMS / pair_size), 1, MOST_PER_ITEM);
+    size_t key_size = pairs.keys.view.element.size, value_size = pairs.values.view.element.size;
+    return (int)tw_clamp((int64_t)(room / TW_TEAM_ITEMS / (key_size > value_size ? key_size : value_size)), 1,
+                         MOST_PER_ITEM);
 }
 
 static void move_keys(tw_call *call, const sort *s, int pass, tw_row varying, tw_row counts)
@@ -44,13 +46,15 @@ static void sort_in_steps(tw_call *call, const sort *s)
     enum { HALF = 2 * TW_VARYING_WORDS };
     tw_row words = tw_call_scratch(call, TW_ELEMENT(uint32_t), 2 * HALF);
     tw_row varying = tw_row_slice(words, 0, TW_VARYING_WORDS), unused = tw_row_slice(words, HALF, TW_VARYING_WORDS);
-    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * (s->tiles + 1));
+    bool sums = s->tiles > (int64_t)call->device->compute_units * FEW_TILES_PER_UNIT;
+    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * (s->tiles + sums));
     tw_call_zero(call, words);
     for (int pass = 0; pass < s->passes; pass++) {
         tw_call_launch(call, s->program, "tw_count_digits", s->tiles,
                        TW_CALL_ARGS(pass, s->flip, s->tile, pass ? varying : unused, pass ? unused : varying, counts,
                                     s->sides[pass % 2].keys));
-        tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->tiles, counts));
+        if (sums)
+            tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->tiles, counts));
         move_keys(call, s, pass, varying, counts);
     }
 }

@@ -1,4 +1,4 @@
-// Reductions: of a whole view, to an index, and of segments. What they choose here fixes the order of a floating sum,
+// Reductions: of a whole view, and to an index. What they choose here fixes the order of a floating sum,
 // so for one it depends on the counts of elements and never on the device.
 #include "function.h"
 #include "tiles.h"
@@ -9,9 +9,6 @@ enum {
     FEW_GROUPS = 1024,
     FEW_GROUPS_UP_TO = 1 << 25,
     MANY_GROUPS = 4096,
-    // The average lengths from which a segment gets a row of items, and a whole team.
-    ROW_SEGMENT = 64,
-    TEAM_SEGMENT = 4096,
     LEAST_STRETCH = 8192, // elements for a group of one item
 };
 
@@ -41,14 +38,7 @@ static void reduce_in_order(tw_call *call, tw_recipe *recipe, tw_operator op, tw
 {
     tw_recipe_text(recipe, "TW_STORES", "0");
     tw_recipe_text(recipe, "TW_EXCLUSIVE", "0");
-    tw_row total = in.count ? tw_tiles_total(call, recipe, in.count, TW_CALL_ARGS(0, op.identity, out, in))
-                            : tw_call_scratch(call, op.operand, 1);
-    if (in.count == 0)
-        TW_STEP(call, tw_fill_arg(call->stream, total.view, op.identity));
-    if (tw_same_element(op.operand, out.view.element))
-        tw_call_copy(call, out, total);
-    else // a sum of one element converts it
-        TW_STEP(call, tw_reduce(call->stream, out.view, total.view, TW_SUM));
+    tw_tiles_run(call, recipe, in.count, TW_TILES_TOTAL, TW_CALL_ARGS(0, op.identity, out, in));
 }
 
 static tw_status reduce(tw_call *call, tw_view out_view, tw_view in_view, const tw_function *map, const tw_op *op)
@@ -140,40 +130,4 @@ tw_status(tw_argmin)(tw_stream *stream, tw_view index, tw_view in)
 tw_status(tw_argmax)(tw_stream *stream, tw_view index, tw_view in)
 {
     return reduce_to_index(stream, __func__, index, in, TW_DESCENDING);
-}
-
-// ---- Of segments ----
-
-static void reduce_segments(tw_call *call, tw_recipe *recipe, tw_operator op, tw_row out, tw_row in, tw_row offsets)
-{
-    if (!tw_call_ok(call) || out.count == 0)
-        return;
-    tw_recipe_type(recipe, "TW_OFFSET", offsets.view.element);
-    tw_program *program = tw_call_program(call, recipe);
-    int64_t average = in.count / out.count;
-    int64_t stretch = tw_pieces(out.count, tw_lone_groups(call, in.count + out.count, LEAST_STRETCH));
-    if (!call->in_teams && tw_is_exact(op.operand))
-        tw_call_launch(call, program, "tw_reduce_segments_alone", tw_pieces(out.count, stretch),
-                       TW_CALL_ARGS(stretch, op.identity, out, in, offsets));
-    else if (average < ROW_SEGMENT || op.operand.size > TW_TEAM_BYTES)
-        tw_call_launch(call, program, "tw_reduce_short_segments", out.count,
-                       TW_CALL_ARGS(op.identity, out, in, offsets));
-    else
-        tw_call_launch(call, program, "tw_reduce_segments", out.count,
-                       TW_CALL_ARGS(average < TEAM_SEGMENT ? 1 : TW_TEAM_ROWS, op.identity, out, in, offsets));
-}
-
-tw_status(tw_reduce_segments)(tw_stream *stream, tw_view out_view, tw_view in_view, tw_view offsets_view,
-                              const tw_op *op)
-{
-    tw_call call;
-    tw_call_begin(&call, stream, __func__);
-    tw_row in = tw_call_input(&call, in_view, "'in'"), offsets = tw_call_input(&call, offsets_view, "'offsets'");
-    tw_row out = tw_call_output(&call, out_view, "'out'");
-    tw_want_count(&call, offsets, out.count + 1);
-    tw_want_integers(&call, offsets, 0);
-    tw_recipe recipe;
-    tw_recipe_begin(&recipe, TW_DEVICE_FILE("reduce.c"));
-    reduce_segments(&call, &recipe, tw_use_operator(&call, &recipe, op, NULL, out, in), out, in, offsets);
-    return tw_call_end(&call);
 }

@@ -15,7 +15,7 @@ static tw_status scan(tw_stream *stream, const char *name, tw_view out_view, tw_
     tw_recipe_text(&recipe, "TW_STORES", "1");
     tw_recipe_text(&recipe, "TW_EXCLUSIVE", is_exclusive ? "1" : "0");
     if (in.count > 0)
-        tw_tiles_scan(&call, &recipe, in.count, false, TW_CALL_ARGS(0, used.identity, out, in));
+        tw_tiles_run(&call, &recipe, in.count, TW_TILES_SCAN, TW_CALL_ARGS(0, used.identity, out, in));
     return tw_call_end(&call);
 }
 

@@ -1,6 +1,25 @@
 // Lower and upper bounds.
 #include "function.h"
 
+enum {
+    // A GPU's cache holds fewer keys as they are, and fewer queries would not pay for reading them.
+    LEAST_TREE_KEYS = 1 << 18,
+    MOST_KEYS_PER_QUERY = 32,
+};
+
+static void search_in_tree(tw_call *call, tw_program *program, bool is_upper, uint64_t flip, tw_row indices,
+                           tw_row sorted, tw_row queries)
+{
+    int levels = 0;
+    int64_t room = 0;
+    for (; TW_LEVEL_KEYS(sorted.count, levels + 1) > 0; levels++)
+        room += TW_LEVEL_ROOM(sorted.count, levels + 1);
+    tw_row tree = tw_call_scratch(call, sorted.view.element, room);
+    tw_call_launch(call, program, "tw_grow_tree", TW_LEVEL_KEYS(sorted.count, 1), TW_CALL_ARGS(tree, sorted));
+    tw_call_launch(call, program, "tw_find_bounds_in_tree", queries.count,
+                   TW_CALL_ARGS(is_upper, flip, levels, indices, tree, sorted, queries));
+}
+
 static tw_status search(tw_stream *stream, const char *name, tw_view indices_view, tw_view sorted_view,
                         tw_view queries_view, const tw_function *order, bool is_upper)
 {
@@ -17,8 +36,14 @@ static tw_status search(tw_stream *stream, const char *name, tw_view indices_vie
     uint64_t flip = tw_use_order(&call, &recipe, order, sorted);
     indices = tw_row_as_words(indices);
     tw_recipe_type(&recipe, "TW_OUT", indices.view.element);
-    tw_call_launch(&call, tw_call_program(&call, &recipe), "tw_find_bounds", queries.count,
-                   TW_CALL_ARGS(is_upper, flip, indices, tw_keys_for(order, sorted), tw_keys_for(order, queries)));
+    tw_program *program = tw_call_program(&call, &recipe);
+    sorted = tw_keys_for(order, sorted);
+    queries = tw_keys_for(order, queries);
+    if (call.in_teams && sorted.count >= LEAST_TREE_KEYS && queries.count >= sorted.count / MOST_KEYS_PER_QUERY)
+        search_in_tree(&call, program, is_upper, flip, indices, sorted, queries);
+    else
+        tw_call_launch(&call, program, "tw_find_bounds", queries.count,
+                       TW_CALL_ARGS(is_upper, flip, indices, sorted, queries));
     return tw_call_end(&call);
 }
 

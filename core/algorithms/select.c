@@ -44,7 +44,8 @@ static void choose(tw_call *call, const request *r, operands *o)
     tw_recipe_number(&recipe, "TW_PARTITION", r->is_partition);
     tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(2 * o->in.count));
     tw_recipe_type(&recipe, "TW_COUNT", o->count.view.element);
-    tw_tiles_scan(call, &recipe, o->in.count, r->is_partition, TW_CALL_ARGS(0, o->out, o->count, o->in, o->flags));
+    tw_tiles_run(call, &recipe, o->in.count, r->is_partition ? TW_TILES_SCAN_AFTER_TOTAL : TW_TILES_SCAN,
+                 TW_CALL_ARGS(0, o->out, o->count, o->in, o->flags));
 }
 
 static tw_status select_as(request r, tw_stream *stream, tw_view out, tw_view count, tw_view in)

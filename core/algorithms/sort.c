@@ -24,12 +24,6 @@ static void permute(tw_call *call, tw_row row, tw_row origins)
     TW_STEP(call, tw_gather(call->stream, row.view, copy.view, origins.view));
 }
 
-// Whether a sorter takes segments itself.
-static bool takes_segments(const tw_call *call, const tw_function *order)
-{
-    return tw_is_built_in(order) && !call->in_teams;
-}
-
 static void sort_words(tw_call *call, tw_row keys, tw_row values, tw_row offsets, const tw_function *order)
 {
     tw_recipe recipe;
@@ -40,13 +34,15 @@ static void sort_words(tw_call *call, tw_row keys, tw_row values, tw_row offsets
     tw_pairs pairs = {tw_keys_for(order, keys), tw_row_as_words(values)};
     if (!tw_row_is_none(values))
         tw_recipe_type(&recipe, "TW_VALUE", pairs.values.view.element);
-    if (takes_segments(call, order))
+    if (tw_is_built_in(order) && !call->in_teams)
         tw_radix_sort_serially(call, &recipe, flip, pairs, offsets);
+    else if (!tw_row_is_none(offsets))
+        tw_merge_sort_segments(call, &recipe, flip, pairs, offsets);
     else
         (tw_is_built_in(order) ? tw_radix_sort_in_teams : tw_merge_sort)(call, &recipe, flip, pairs);
 }
 
-// `offsets` is TW_NONE, unless the sorter takes segments.
+// `offsets` may be TW_NONE.
 static void sort_rows(tw_call *call, tw_row keys, tw_row values, tw_row offsets, const tw_function *order)
 {
     if (tw_is_word(values.view.element)) {
@@ -100,24 +96,6 @@ tw_status(tw_argsort)(tw_stream *stream, tw_view indices_view, tw_view keys_view
     return tw_call_end(&call);
 }
 
-// Sorts all keys, and then stably by their segments.
-static void sort_by_labels(tw_call *call, tw_row keys, tw_row values, tw_row offsets, const tw_function *order)
-{
-    tw_row origins = tw_call_scratch(call, tw_index_element(keys.count), keys.count);
-    TW_STEP(call, tw_argsort(call->stream, origins.view, keys.view, order));
-    tw_row labels = tw_call_scratch_like(call, origins);
-    tw_recipe recipe;
-    tw_recipe_begin(&recipe, TW_DEVICE_FILE("label.c"));
-    tw_use_order(call, &recipe, TW_ASCENDING, offsets);
-    tw_recipe_type(&recipe, "TW_INDEX", tw_index_element(keys.count));
-    tw_call_launch(call, tw_call_program(call, &recipe), "tw_label_segments",
-                   tw_clamp(keys.count, offsets.count, INT64_MAX),
-                   TW_CALL_ARGS(labels, origins, tw_row_as_words(offsets)));
-    TW_STEP(call, tw_sort_pairs(call->stream, labels.view, origins.view));
-    permute(call, keys, origins);
-    permute(call, values, origins);
-}
-
 tw_status(tw_sort_segments)(tw_stream *stream, tw_view keys_view, tw_view values_view, tw_view offsets_view,
                             const tw_function *order)
 {
@@ -129,6 +107,6 @@ tw_status(tw_sort_segments)(tw_stream *stream, tw_view keys_view, tw_view values
     tw_want_integers(&call, offsets, 0);
     want_order(&call, order, keys);
     if (tw_call_ok(&call) && offsets.count >= 2)
-        (takes_segments(&call, order) ? sort_rows : sort_by_labels)(&call, keys, values, offsets, order);
+        sort_rows(&call, keys, values, offsets, order);
     return tw_call_end(&call);
 }

@@ -1,5 +1,5 @@
-// The ways to sort. Each takes at least two keys that have passed through tw_keys_for, values that are words or
-// TW_NONE, and a recipe that has the order and TW_VALUE but no path yet.
+// The ways to sort. Each takes keys, at least two unless in segments, that have passed through tw_keys_for, values that
+// are words or TW_NONE, and a recipe that has the order and TW_VALUE but no path yet.
 #pragma once
 
 #include "function.h"
@@ -14,6 +14,7 @@ void tw_radix_sort_serially(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
 
 // merge.c: for any.
 void tw_merge_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs);
+void tw_merge_sort_segments(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs, tw_row offsets);
 
 static inline tw_pairs tw_spare_pairs(tw_call *call, tw_pairs pairs)
 {

@@ -3,23 +3,26 @@
 #include <string.h>
 
 enum {
-    LARGEST_POSTED = 24, // bytes of a partial result
-    LONE_TILES = 2,      // a second thread would not make up for totalling so few first
+    LARGEST_POSTED = 24,       // bytes of a partial result
+    LONE_TILES = 2,            // a second thread would not make up for totalling so few first
+    LONE_TEAM_ELEMENTS = 4096, // nor a second launch for so few
 };
 
 typedef struct {
     tw_program *program;
     tw_element partial;
-    int64_t run, tiles;
+    int64_t count, run, tiles;
 } tiling;
 
-static tiling cut_into_tiles(tw_call *call, tw_recipe *recipe, int64_t count)
+// With a `value_size`, runs are long; see device/tiles.h.
+static tiling cut_into_tiles(tw_call *call, tw_recipe *recipe, int64_t count, size_t value_size)
 {
-    tiling t = {.program = tw_call_program(call, recipe), .run = 1};
+    tw_recipe_number(recipe, "TW_LONG_RUNS", value_size > 0);
+    tiling t = {.program = tw_call_program(call, recipe), .count = count, .run = 1};
     if (!t.program)
         return t;
     t.partial = tw_layout_element(tw_kernel_signature(tw_program_kernel(t.program, "tw_total_tiles"))->params->layout);
-    t.run = TW_SCAN_RUN(t.partial.size);
+    t.run = TW_SCAN_RUN(value_size ? value_size : t.partial.size);
     t.tiles = tw_pieces(count, t.run * TW_TEAM_ITEMS);
     return t;
 }
@@ -50,40 +53,50 @@ static void scan_chained(tw_call *call, const tiling *t, tw_arg *args, size_t ar
 {
     int64_t words = TW_POSTS_BELOW(TW_SCAN_LEVELS, t->tiles, t->run) * TW_POST_WORDS(t->partial.size);
     tw_row posts = tw_call_scratch(call, TW_ELEMENT(uint64_t), words);
-    if (t->tiles > 1)
-        tw_call_zero(call, posts);
+    tw_call_zero(call, posts);
     args[0] = tw_arg_row(posts);
     tw_call_launch(call, t->program, "tw_scan_chained", t->tiles, args, arg_count);
 }
 
-void tw_tiles_scan(tw_call *call, tw_recipe *recipe, int64_t count, bool needs_total, tw_arg *args, size_t arg_count)
+static bool takes_one_group(const tw_call *call, const tiling *t)
 {
-    tiling t = cut_into_tiles(call, recipe, count);
-    if (!needs_total && can_chain(call, recipe, &t, args, arg_count)) {
+    if (t->tiles <= 1)
+        return true;
+    return t->tiles <= t->run && (call->in_teams ? t->count <= LONE_TEAM_ELEMENTS : t->tiles <= LONE_TILES);
+}
+
+static void run(tw_call *call, const tw_recipe *recipe, tiling t, tw_tiles_task task, tw_arg *args, size_t arg_count)
+{
+    args[0] = tw_arg_row(tw_row_none());
+    if (task != TW_TILES_SCAN_AFTER_TOTAL && takes_one_group(call, &t)) {
+        tw_call_launch(call, t.program, call->in_teams && t.tiles > 1 ? "tw_scan_few_tiles" : "tw_scan_tiles", 1, args,
+                       arg_count);
+        return;
+    }
+    if (task == TW_TILES_SCAN && can_chain(call, recipe, &t, args, arg_count)) {
         scan_chained(call, &t, args, arg_count);
         return;
     }
-    if (!needs_total && !call->in_teams && t.tiles <= tw_clamp(LONE_TILES, 1, t.run)) {
-        args[0] = tw_arg_row(tw_row_none());
-        tw_call_launch(call, t.program, "tw_scan_tiles", 1, args, arg_count);
-        return;
-    }
-    args[0] = tw_arg_row(tw_call_scratch(call, t.partial, t.tiles + 1));
-    if (needs_total || t.tiles > 1) {
-        tw_call_launch(call, t.program, "tw_total_tiles", t.tiles, args, arg_count);
+    // In place of a chain over few tiles, each team joins the totals before its own sooner than a launch would.
+    bool teams_join = task == TW_TILES_SCAN && call->in_teams && !call->device->forward_progress &&
+                      TW_SCAN_IN_TEAMS(t.partial.size) && t.tiles <= t.run * TW_LANES;
+    args[0] = tw_arg_row(tw_call_scratch(call, t.partial, t.tiles + !teams_join));
+    tw_call_launch(call, t.program, "tw_total_tiles", t.tiles, args, arg_count);
+    if (!teams_join)
         tw_call_launch(call, t.program, "tw_scan_totals", 1, args, arg_count);
-    }
-    tw_call_launch(call, t.program, "tw_scan_tiles", t.tiles, args, arg_count);
+    if (task != TW_TILES_TOTAL)
+        tw_call_launch(call, t.program, "tw_scan_tiles", t.tiles, args, arg_count);
 }
 
-tw_row tw_tiles_total(tw_call *call, tw_recipe *recipe, int64_t count, tw_arg *args, size_t arg_count)
+void tw_tiles_run(tw_call *call, tw_recipe *recipe, int64_t count, tw_tiles_task task, tw_arg *args, size_t arg_count)
 {
-    tiling t = cut_into_tiles(call, recipe, count);
-    tw_row totals = tw_call_scratch(call, t.partial, t.tiles + 1);
-    args[0] = tw_arg_row(totals);
-    tw_call_launch(call, t.program, "tw_total_tiles", t.tiles, args, arg_count);
-    if (t.tiles == 1)
-        return tw_row_slice(totals, 0, 1);
-    tw_call_launch(call, t.program, "tw_scan_totals", 1, args, arg_count);
-    return tw_row_slice(totals, t.tiles, 1);
+    run(call, recipe, cut_into_tiles(call, recipe, count, 0), task, args, arg_count);
+}
+
+void tw_tiles_scan_exactly(tw_call *call, tw_recipe *recipe, int64_t count, size_t value_size, tw_arg *args,
+                           size_t arg_count)
+{
+    // A long tile has no room for the counts of totals, which a chain never scans.
+    bool chains = call->in_teams && call->device->forward_progress && count <= INT32_MAX;
+    run(call, recipe, cut_into_tiles(call, recipe, count, chains ? value_size : 0), TW_TILES_SCAN, args, arg_count);
 }

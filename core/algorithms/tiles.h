@@ -1,11 +1,17 @@
-// Runs the kernels of device/tiles.h over `count` elements, at least one. `args` are the operands, after one that is
-// left for the driver to fill.
+// Runs the kernels of device/tiles.h over `count` elements.
 #pragma once
 
 #include "recipe.h"
 
-// With `needs_total`, the total of all elements is known before any is stored.
-void tw_tiles_scan(tw_call *call, tw_recipe *recipe, int64_t count, bool needs_total, tw_arg *args, size_t arg_count);
+typedef enum {
+    TW_TILES_SCAN,
+    TW_TILES_SCAN_AFTER_TOTAL, // the total of all elements is known before any is stored
+    TW_TILES_TOTAL,            // for a recipe whose TW_STORES is 0
+} tw_tiles_task;
 
-// Stores nothing, and gives a row that holds the total.
-tw_row tw_tiles_total(tw_call *call, tw_recipe *recipe, int64_t count, tw_arg *args, size_t arg_count);
+// `args` are the operands, after one that is left for the driver to fill.
+void tw_tiles_run(tw_call *call, tw_recipe *recipe, int64_t count, tw_tiles_task task, tw_arg *args, size_t arg_count);
+
+// A scan whose partial results have a count, and a value of `value_size` bytes that no order of joining can change.
+void tw_tiles_scan_exactly(tw_call *call, tw_recipe *recipe, int64_t count, size_t value_size, tw_arg *args,
+                           size_t arg_count);

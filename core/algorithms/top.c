@@ -2,10 +2,14 @@
 #include "function.h"
 
 enum {
-    LEAST_KEYS = 1024, // fewer are sorted in the time of the launches that would narrow them
+    // Fewer keys are sorted in the time of the launches that would narrow them, on a CPU and on a GPU.
+    LEAST_KEYS = 1 << 10,
+    LEAST_TEAM_KEYS = 1 << 16,
     LEAST_BLOCK = 4,
     MOST_BLOCK = 256,
+    MOST_TEAM_BLOCK = 1 << 14,
     STRETCH = 1 << 14, // keys for each group
+    TEAM_STRETCH = 1 << 12,
 };
 
 static tw_row new_origins(tw_call *call, tw_row indices, int64_t count)
@@ -13,49 +17,71 @@ static tw_row new_origins(tw_call *call, tw_row indices, int64_t count)
     return tw_row_is_none(indices) ? indices : tw_call_scratch(call, indices.view.element, count);
 }
 
+// Sorts scratch keys with their origins, and copies the first of both, unless they are TW_NONE.
+static void take_from_sorted(tw_call *call, tw_row out, tw_row indices, tw_row keys, tw_row origins,
+                             const tw_function *order)
+{
+    TW_STEP(call, tw_sort_by(call->stream, keys.view, origins.view, order));
+    tw_call_copy(call, out, tw_row_slice(keys, 0, out.count));
+    tw_call_copy(call, indices, tw_row_slice(origins, 0, indices.count));
+}
+
+// Likewise, where each key's origin is its index.
 static void take_from_all(tw_call *call, tw_row out, tw_row indices, tw_row keys, const tw_function *order)
 {
     tw_row origins = new_origins(call, indices, keys.count);
     if (!tw_row_is_none(origins))
         TW_STEP(call, tw_sequence(call->stream, origins.view, 0, 1));
-    tw_row sorted = tw_call_copy_of(call, keys);
-    TW_STEP(call, tw_sort_by(call->stream, sorted.view, origins.view, order));
-    tw_call_copy(call, out, tw_row_slice(sorted, 0, out.count));
-    tw_call_copy(call, indices, tw_row_slice(origins, 0, out.count));
+    take_from_sorted(call, out, indices, keys, origins, order);
 }
 
-// See device/top.c. Both the bests and the candidates are fewer than the keys, so the calls within this one end.
-static void take_from_best_blocks(tw_call *call, tw_recipe *recipe, uint64_t flip, int64_t block, tw_row out,
-                                  tw_row indices, tw_row keys, const tw_function *order)
+// Likewise, but it narrows the keys again.
+static void take_from_fewer(tw_call *call, tw_row out, tw_row indices, tw_row keys, tw_row origins,
+                            const tw_function *order)
 {
-    int64_t stretch = STRETCH / block, candidate_count = out.count * block + keys.count % block;
-    tw_row words = tw_keys_for(order, keys), bests = tw_call_scratch(call, words.view.element, keys.count / block);
-    tw_row chosen = tw_call_scratch(call, TW_ELEMENT(int64_t), out.count);
-    tw_row candidates = tw_call_scratch(call, keys.view.element, candidate_count);
-    tw_row origins = new_origins(call, indices, candidate_count);
-    tw_recipe_type(recipe, "TW_INDEX",
-                   tw_row_is_none(indices) ? TW_ELEMENT(uint32_t) : tw_row_as_words(indices).view.element);
-    tw_program *program = tw_call_program(call, recipe);
-    tw_call_launch(call, program, "tw_find_bests", tw_pieces(bests.count, stretch),
-                   TW_CALL_ARGS(flip, block, stretch, bests, words));
-    tw_row unused = tw_call_scratch(call, words.view.element, out.count);
-    TW_STEP(call,
-            tw_top_k(call->stream, unused.view, chosen.view, bests.view, tw_is_built_in(order) ? TW_ASCENDING : order));
-    TW_STEP(call, tw_sort(call->stream, chosen.view)); // so that equal keys keep their order
-    tw_call_launch(
-        call, program, "tw_collect_blocks", tw_pieces(chosen.count + 1, stretch),
-        TW_CALL_ARGS(block, stretch, tw_keys_for(order, candidates), tw_row_as_words(origins), words, chosen));
     tw_row places = tw_call_scratch_like(call, indices);
-    TW_STEP(call, tw_top_k(call->stream, out.view, places.view, candidates.view, order));
+    TW_STEP(call, tw_top_k(call->stream, out.view, places.view, keys.view, order));
     if (!tw_row_is_none(indices))
         TW_STEP(call, tw_gather(call->stream, indices.view, origins.view, places.view));
 }
 
+// See device/top.c. Both the bests and the candidates are fewer than the keys, so the calls within this one end.
+// A GPU sorts them sooner than it would narrow them again.
+static void take_from_best_blocks(tw_call *call, tw_recipe *recipe, uint64_t flip, int64_t block, tw_row out,
+                                  tw_row indices, tw_row keys, const tw_function *order)
+{
+    int64_t stretch = call->in_teams ? tw_clamp(TEAM_STRETCH / block, 1, TW_TEAM_ITEMS) : STRETCH / block;
+    int64_t candidate_count = out.count * block + keys.count % block;
+    tw_element index = tw_index_element(keys.count);
+    tw_row words = tw_keys_for(order, keys), bests = tw_call_scratch(call, words.view.element, keys.count / block);
+    tw_row chosen = tw_call_scratch(call, index, out.count);
+    tw_row candidates = tw_call_scratch(call, keys.view.element, candidate_count);
+    tw_row origins = new_origins(call, indices, candidate_count);
+    tw_recipe_type(recipe, "TW_INDEX", index);
+    tw_recipe_type(recipe, "TW_OUT", tw_row_is_none(indices) ? index : tw_row_as_words(indices).view.element);
+    tw_program *program = tw_call_program(call, recipe);
+    tw_call_launch(call, program, "tw_find_bests", tw_pieces(bests.count, stretch),
+                   TW_CALL_ARGS(flip, block, stretch, bests, words));
+    const tw_function *best_first = tw_is_built_in(order) ? TW_ASCENDING : order;
+    if (call->in_teams) {
+        take_from_all(call, tw_row_none(), chosen, bests, best_first);
+    } else {
+        tw_row unused = tw_call_scratch(call, words.view.element, out.count);
+        TW_STEP(call, tw_top_k(call->stream, unused.view, chosen.view, bests.view, best_first));
+    }
+    TW_STEP(call, tw_sort(call->stream, chosen.view)); // so that equal keys keep their order
+    stretch = call->in_teams ? 1 : stretch;
+    tw_call_launch(
+        call, program, "tw_collect_blocks", tw_pieces(chosen.count + 1, stretch),
+        TW_CALL_ARGS(block, stretch, tw_keys_for(order, candidates), tw_row_as_words(origins), words, chosen));
+    (call->in_teams ? take_from_sorted : take_from_fewer)(call, out, indices, candidates, origins, order);
+}
+
 // A power of two that leaves about as many blocks as candidates.
-static int64_t block_for(int64_t count, int64_t wanted)
+static int64_t block_for(int64_t count, int64_t wanted, int64_t most)
 {
     int64_t block = 1;
-    while (block < MOST_BLOCK && 2 * block * block <= count / wanted)
+    while (block < most && 2 * block * block <= count / wanted)
         block *= 2;
     return block;
 }
@@ -78,9 +104,9 @@ tw_status(tw_top_k)(tw_stream *stream, tw_view out_view, tw_view indices_view, t
     uint64_t flip = tw_use_order(&call, &recipe, order, keys);
     if (!tw_call_ok(&call) || out.count == 0)
         return tw_call_end(&call);
-    int64_t block = block_for(keys.count, out.count);
-    if (call.in_teams || block < LEAST_BLOCK || keys.count < LEAST_KEYS)
-        take_from_all(&call, out, indices, keys, order);
+    int64_t block = block_for(keys.count, out.count, call.in_teams ? MOST_TEAM_BLOCK : MOST_BLOCK);
+    if (block < LEAST_BLOCK || keys.count < (call.in_teams ? LEAST_TEAM_KEYS : LEAST_KEYS))
+        take_from_all(&call, out, indices, tw_call_copy_of(&call, keys), order);
     else
         take_from_best_blocks(&call, &recipe, flip, block, out, indices, keys, order);
     return tw_call_end(&call);

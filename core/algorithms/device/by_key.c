@@ -7,7 +7,9 @@
 
 enum { TW_SCAN_INCLUSIVE, TW_SCAN_EXCLUSIVE, TW_REDUCE_RUNS, TW_MEASURE_RUNS };
 
-typedef TW_KEY tw_key;
+typedef TW_KEY tw_key, tw_cargo;
+typedef tw_operand tw_value;
+typedef TW_INDEX tw_count;
 
 typedef struct {
     tw_operand value; // since the last run began
@@ -31,8 +33,15 @@ typedef struct {
     }
 #define TW_LENGTH tw_length
 #define TW_PADS TW_BUILT_IN
+#define TW_HAS_VALUE 1
+#define TW_HAS_COUNT 1
+#define tw_value_in(partial) (partial).value
+#define tw_count_in(partial) (partial).runs
+#define tw_partial_of(value, count) ((tw_partial){value, count})
 #define TW_SPARSE (TW_TASK >= TW_REDUCE_RUNS)
+#define TW_STORES 1
 #define tw_is_stored tw_begins_run
+#define tw_cargo_at(job, i) (job)->keys[i]
 
 static int64_t tw_length(const tw_job *job)
 {
@@ -93,17 +102,17 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
 }
 
 // The element that begins a run ends the one before. As in select.c, what does not fit is a fault only at the end.
-static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
+static void tw_deliver(const tw_job *job, int64_t i, tw_value value, tw_count run, bool begins, tw_key key)
 {
     if (TW_TASK < TW_REDUCE_RUNS) {
-        job->out[i] = outcome.value;
+        job->out[i] = value;
         return;
     }
-    TW_INDEX run = outcome.runs / 2, ended = run - 1;
-    if (outcome.runs % 2 && run < (uint64_t)tw_len(job->out_keys))
-        job->out_keys[run] = job->keys[i];
-    if (outcome.runs % 2 && run > 0 && ended < (uint64_t)tw_len(job->out))
-        job->out[ended] = outcome.value;
+    tw_count ended = run - 1;
+    if (begins && run < (uint64_t)tw_len(job->out_keys))
+        job->out_keys[run] = key;
+    if (begins && run > 0 && ended < (uint64_t)tw_len(job->out))
+        job->out[ended] = value;
 }
 
 static void tw_conclude(const tw_job *job, tw_partial total)
@@ -149,8 +158,7 @@ static tw_partial tw_total_alone(const tw_tile *tile)
 
 static void tw_end_run(const tw_job *job, int64_t next, tw_partial *before)
 {
-    tw_store(job, next, tw_outcome(job, *before, (tw_partial){.runs = before->runs + 1}));
-    before->runs++;
+    tw_deliver(job, next, before->value, before->runs++, true, job->keys[next]);
 }
 
 static void tw_reduce_long_runs(const tw_tile *tile, int64_t first, uint64_t marks, tw_partial *before)

@@ -58,7 +58,7 @@ TW_KERNEL TW_GROUP(1) void tw_find_alone(uint64_t flip, int64_t stretch, TW_OUT 
     int64_t found = tw_group_id(0) * stretch, end = TW_LESSER(found + stretch, tw_len(keys));
     tw_key best = (tw_key)-1;
     for (int64_t first = found; first < end; first += BLOCK) {
-        tw_key own = tw_best_of(keys, (tw_range){first, TW_LESSER(first + BLOCK, end)}, flip);
+        tw_key own = tw_best_of(keys, (tw_range){first, TW_LESSER(first + BLOCK, end)}, 1, flip);
         found = own < best ? first : found;
         best = TW_LESSER(best, own);
     }

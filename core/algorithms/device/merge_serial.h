@@ -1,4 +1,4 @@
-// The part of merge.c in which one item takes a tile. It loads the keys of both sides and chooses one, since a branch
+// The part of merge.h in which one item takes a tile. It loads the keys of both sides and chooses one, since a branch
 // would go wrong half of the time.
 #pragma once
 

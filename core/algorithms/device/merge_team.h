@@ -1,4 +1,4 @@
-// The part of merge.c in which a team takes a tile. The keys move in group memory, and each remembers where it began,
+// The part of merge.h in which a team takes a tile. The keys move in group memory, and each remembers where it began,
 // so that its value moves only once.
 #pragma once
 
@@ -68,13 +68,12 @@ static int tw_staged_cut(int first, int middle, int end, int count, uint64_t fli
     return low;
 }
 
-// Merges two staged runs that follow each other. Each item names those that its own keys lie in.
-static void tw_merge_staged(int first, int middle, int end, uint64_t flip)
+// Gives this item's keys of the merge of two staged runs that follow each other.
+static void tw_merge_own(tw_key *keys, uint16_t *origins, int first, int middle, int end, uint64_t flip)
 {
-    int own = tw_own_first(), before = TW_LESSER(own, end) - first;
+    int before = tw_own_first() - first;
     int a = first + tw_staged_cut(first, middle, end, before, flip), b = middle + before - (a - first);
-    tw_key keys[TW_PER_ITEM], a_key = tw_key_at(TW_LESSER(a, end - 1)), b_key = tw_key_at(TW_LESSER(b, end - 1));
-    uint16_t origins[TW_PER_ITEM];
+    tw_key a_key = tw_key_at(TW_LESSER(a, end - 1)), b_key = tw_key_at(TW_LESSER(b, end - 1));
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++) {
         bool takes_b = b < end && (a >= middle || tw_precedes(b_key, a_key, flip));
@@ -85,16 +84,31 @@ static void tw_merge_staged(int first, int middle, int end, uint64_t flip)
         a_key = takes_b ? a_key : next;
         b_key = takes_b ? next : b_key;
     }
+}
+
+// Each item names the runs that its own keys lie in.
+static void tw_merge_staged(int first, int middle, int end, uint64_t flip)
+{
+    tw_key keys[TW_PER_ITEM];
+    uint16_t origins[TW_PER_ITEM];
+    if (tw_own_first() < end)
+        tw_merge_own(keys, origins, first, middle, end, flip);
     tw_barrier();
+    if (tw_own_first() < end)
 #pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++)
-        tw_put(own + k, keys[k], origins[k]);
+        for (int k = 0; k < TW_PER_ITEM; k++)
+            tw_put(tw_own_first() + k, keys[k], origins[k]);
     tw_barrier();
+}
+
+static int tw_staged_count(tw_run a, tw_run b)
+{
+    return tw_tile_count((a.end - a.first) + (b.end - b.first), 0, TW_TILE);
 }
 
 static void tw_store_staged(tw_key *out, tw_value *out_values, int64_t to, tw_run a, tw_run b)
 {
-    int from_a = (int)(a.end - a.first), count = (int)TW_LESSER(tw_len(out) - to, TW_TILE);
+    int from_a = (int)(a.end - a.first), count = (int)TW_LESSER(tw_len(out) - to, tw_staged_count(a, b));
 #pragma unroll
     for (int k = 0; k < TW_PER_ITEM; k++) {
         int at = tw_striped(k), origin = tw_origin_at(at);
@@ -108,7 +122,7 @@ static void tw_store_staged(tw_key *out, tw_value *out_values, int64_t to, tw_ru
 static void tw_merge_parts(tw_key *out, tw_value *out_values, int64_t to, tw_run a, tw_run b, uint64_t flip)
 {
     tw_stage_runs(a, b);
-    tw_merge_staged(0, (int)(a.end - a.first), tw_tile_count(tw_len(out), to, TW_TILE), flip);
+    tw_merge_staged(0, (int)(a.end - a.first), tw_staged_count(a, b), flip);
     tw_store_staged(out, out_values, to, a, b);
 }
 

@@ -30,7 +30,7 @@ static tw_key tw_ordinal(tw_key bits, uint64_t flip)
     tw_key magnitude = bits & (sign - 1), negative = -(bits >> (8 * sizeof bits - 1));
     if (!TW_ON_GPU) // as TW_EITHER would, in fewer steps
         return ((sign + (magnitude ^ negative) - negative) ^ (tw_key)flip) | -(tw_key)(magnitude > infinity);
-    tw_key ordinal = bits & sign ? sign - magnitude : sign + magnitude;
+    tw_key ordinal = (negative ? (tw_key)-bits : bits) | (~bits & sign);
     return magnitude > infinity ? (tw_key)-1 : ordinal ^ (tw_key)flip;
 }
 
@@ -47,31 +47,45 @@ static bool tw_precedes(tw_key a, tw_key b, uint64_t flip)
 
 #endif
 
-// The first of the keys in a range that is not empty; in a built-in order, its ordinal.
-static tw_key tw_best_of(const tw_key *keys, tw_range range, uint64_t flip)
-{
+// A key's *rank* is what is compared: in a built-in order its ordinal, and else itself. Unless it is floating, the rank
+// of its rank is the key again.
 #ifdef TW_ORDER
-    tw_key best = keys[range.first];
-    for (int64_t i = TW_GREATER(range.first + 1, 0); i < TW_LESSER(range.end, tw_len(keys)); i++)
-        best = tw_precedes(keys[i], best, flip) ? keys[i] : best;
+#define TW_RANK_KEEPS_KEY 1
+#define tw_rank(key, flip) (key)
+#define tw_outranks(a, b) tw_precedes(a, b, 0)
 #else
-    tw_key best = (tw_key)-1;
-    for (int64_t i = TW_GREATER(range.first, 0); i < TW_LESSER(range.end, tw_len(keys)); i++)
-        best = TW_LESSER(best, tw_ordinal(keys[i], flip));
+#define TW_RANK_KEEPS_KEY (!TW_FLOATING)
+#define tw_rank tw_ordinal
+#define tw_outranks(a, b) ((a) < (b))
 #endif
+
+static tw_key tw_better(tw_key a, tw_key b)
+{
+    return tw_outranks(b, a) ? b : a;
+}
+
+// The best rank of every `step`th key in a range that is not empty.
+static tw_key tw_best_of(const tw_key *keys, tw_range range, int step, uint64_t flip)
+{
+    tw_key best = tw_rank(keys[range.first], flip);
+    for (int64_t i = TW_GREATER(range.first, 0); i < TW_LESSER(range.end, tw_len(keys)); i += step)
+        best = tw_better(best, tw_rank(keys[i], flip));
     return best;
 }
 
-// The number of sorted keys that come before `key`, or with `past_equals`, that do not come after it. All searches of
-// the same keys take the same number of steps.
+// Whether a search for `key` goes past `other`: if that comes before it, or with `past_equals`, not after it.
+static bool tw_goes_past(tw_key other, tw_key key, bool past_equals, uint64_t flip)
+{
+    return tw_precedes(past_equals ? key : other, past_equals ? other : key, flip) != past_equals;
+}
+
+// The number of sorted keys that a search goes past. All searches of the same keys take the same number of steps.
 static int64_t tw_search(const tw_key *sorted, tw_key key, bool past_equals, uint64_t flip)
 {
     int64_t low = 0;
     for (int64_t places = tw_len(sorted) + 1; places > 1; places -= places / 2) {
         int64_t middle = low + places / 2;
-        tw_key other = sorted[middle - 1];
-        bool is_past = past_equals ? !tw_precedes(key, other, flip) : tw_precedes(other, key, flip);
-        low = is_past ? middle : low;
+        low = tw_goes_past(sorted[middle - 1], key, past_equals, flip) ? middle : low;
     }
     return low;
 }

@@ -65,7 +65,8 @@ static tw_index tw_look_back(tw_index *counts, int pass)
 // Gives where the keys with this item's digit start in the output, in the first tile, and else 0.
 static tw_index tw_post_count(tw_index *counts, int pass, int place, uint32_t count)
 {
-    tw_index start = tw_group_id(0) == 0 ? tw_digit_start(counts, place * TW_DIGIT_VALUES) : 0;
+    tw_index start =
+        tw_group_id(0) == 0 ? tw_digit_start(*tw_count_at(counts, place * TW_DIGIT_VALUES + tw_item())) : 0;
     tw_post(counts, pass, tw_group_id(0) == 0 ? TW_END_POSTED : TW_COUNT_POSTED, start + count);
     return start;
 }

@@ -1,13 +1,17 @@
 // The radix sort's kernels for a GPU. A team sorts its tile by one digit in group memory, so that it writes the keys
-// with each digit side by side. Each item holds TW_PER_ITEM keys, and keeps the books for the digit with its number.
-// TW_CHAINED is 1 for what radix_chained.h describes.
+// with each digit side by side. Each item holds up to TW_PER_ITEM keys, and keeps the books for the digit with its
+// number. TW_CHAINED is 1 for what radix_chained.h describes.
 #include "radix.h"
 
 enum { TW_TILE = TW_PER_ITEM * TW_TEAM_ITEMS };
+enum { TW_WORD_DIGITS = 32 / TW_DIGIT_BITS, TW_DIGIT_WORDS = (TW_PER_ITEM - 1) / TW_WORD_DIGITS + 1 };
 _Static_assert((int)TW_TEAM_ITEMS == (int)TW_DIGIT_VALUES, "an item for each digit");
 
-TW_SHARED tw_key tw_sorted_keys[TW_TILE];
-TW_SHARED tw_value tw_sorted_values[TW_HAS_VALUES ? TW_TILE : 1];
+// The sorted tile: first its keys, and then its values. It is an array so that nothing sets it to zero.
+TW_SHARED union {
+    tw_key keys[TW_TILE];
+    tw_value values[TW_HAS_VALUES ? TW_TILE : 1];
+} tw_sorted[1];
 // By warp and digit: how many keys there are, and later where the next goes in the sorted tile.
 TW_SHARED uint32_t tw_places[TW_TEAM_ROWS][TW_DIGIT_VALUES];
 // By digit: a key's place in the output, less its place in the sorted tile.
@@ -15,15 +19,15 @@ TW_SHARED tw_index tw_shifts[TW_DIGIT_VALUES];
 
 typedef struct {
     int64_t first, length; // of all the tiles
-    int count;
+    int count, held;       // keys of the tile, and of each item
     uint64_t flip;
     tw_key keys[TW_PER_ITEM]; // a filler past `count`: for sorting, a last key, which stays last
     tw_value values[TW_PER_ITEM];
+    uint32_t digits[TW_DIGIT_WORDS]; // of the keys, packed
+    uint32_t places[TW_PER_ITEM];    // in the sorted tile
 } tw_share;
 
-typedef struct {
-    uint32_t count, start; // of a digit's keys in the sorted tile
-} tw_bin;
+#define TW_EACH_HELD(k, share) _Pragma("unroll") for (int k = 0; k < TW_PER_ITEM; k++) if (k < (share)->held)
 
 static unsigned tw_item(void)
 {
@@ -31,9 +35,9 @@ static unsigned tw_item(void)
 }
 
 // The place in the tile of an item's `k`th key. Each warp has a stretch of its own, which keeps the sort stable.
-static int tw_striped(int k)
+static int tw_striped(const tw_share *share, int k)
 {
-    return (int)(tw_item() / TW_LANES * TW_PER_ITEM * TW_LANES + tw_item() % TW_LANES) + k * TW_LANES;
+    return (int)(tw_item() / TW_LANES * (unsigned)share->held * TW_LANES + tw_item() % TW_LANES) + k * TW_LANES;
 }
 
 // The tile must have a key.
@@ -44,26 +48,24 @@ static void tw_load_share(tw_share *share, int64_t tile, int64_t length, uint64_
     share->count = (int)TW_LESSER(length - share->first, TW_TILE);
     share->length = length;
     share->flip = flip;
-#pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++)
-        share->keys[k] = tw_striped(k) < share->count ? keys[share->first + tw_striped(k)] : filler;
+    TW_EACH_HELD(k, share)
+        share->keys[k] = tw_striped(share, k) < share->count ? keys[share->first + tw_striped(share, k)] : filler;
 }
 
 static void tw_load_values(tw_share *share, const tw_value *values)
 {
-#pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++)
-        share->values[k] = TW_HAS_VALUES && tw_striped(k) < share->count ? values[share->first + tw_striped(k)] : 0;
+    TW_EACH_HELD(k, share)
+        share->values[k] =
+            TW_HAS_VALUES && tw_striped(share, k) < share->count ? values[share->first + tw_striped(share, k)] : 0;
 }
 
 static void tw_store_share(const tw_share *share, tw_key *keys, tw_value *values)
 {
-#pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++) {
-        if (tw_striped(k) < share->count) {
-            keys[share->first + tw_striped(k)] = share->keys[k];
+    TW_EACH_HELD(k, share) {
+        if (tw_striped(share, k) < share->count) {
+            keys[share->first + tw_striped(share, k)] = share->keys[k];
             if (TW_HAS_VALUES)
-                values[share->first + tw_striped(k)] = share->values[k];
+                values[share->first + tw_striped(share, k)] = share->values[k];
         }
     }
 }
@@ -71,16 +73,23 @@ static void tw_store_share(const tw_share *share, tw_key *keys, tw_value *values
 // ---- Sorting a tile by one digit ----
 
 // The tile's keys with this item's digit.
-static uint32_t tw_count_share(const tw_share *share, int place)
+static uint32_t tw_count_share(tw_share *share, int place)
 {
     uint32_t *own = tw_places[tw_item() / TW_LANES];
 #pragma unroll
     for (int digit = 0; digit < TW_DIGIT_VALUES; digit += TW_LANES)
         own[digit + tw_item() % TW_LANES] = 0;
     tw_warp_barrier();
+    uint32_t digits[TW_DIGIT_WORDS] = {0};
+    TW_EACH_HELD(k, share) {
+        uint32_t digit = tw_digit(share->keys[k], place, share->flip);
+        digits[k / TW_WORD_DIGITS] += digit << k % TW_WORD_DIGITS * TW_DIGIT_BITS;
+        tw_atomic_add(&own[digit], 1u);
+    }
+    // The shuffle hides them from the vendor's compiler, which would keep each digit and its address in registers too.
 #pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++)
-        tw_atomic_add(&own[tw_digit(share->keys[k], place, share->flip)], 1u);
+    for (int word = 0; word < TW_DIGIT_WORDS; word++)
+        share->digits[word] = tw_warp_shuffle(digits[word], tw_item() % TW_LANES);
     tw_barrier();
     uint32_t count = 0;
 #pragma unroll
@@ -114,7 +123,7 @@ static uint32_t tw_take_place(uint32_t digit)
 }
 
 // Follows tw_count_share. Gives where this item's digit starts in the sorted tile, which is whole after a barrier.
-static uint32_t tw_sort_share(const tw_share *share, int place, uint32_t count)
+static uint32_t tw_sort_share(tw_share *share, uint32_t count)
 {
     uint32_t start = tw_group_scan(count) - count, next = start;
 #pragma unroll
@@ -124,31 +133,44 @@ static uint32_t tw_sort_share(const tw_share *share, int place, uint32_t count)
         next += in_warp;
     }
     tw_barrier();
-#pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++) {
-        uint32_t at = tw_take_place(tw_digit(share->keys[k], place, share->flip));
-        tw_sorted_keys[at] = share->keys[k];
-        if (TW_HAS_VALUES)
-            tw_sorted_values[at] = share->values[k];
+    TW_EACH_HELD(k, share) {
+        share->places[k] =
+            tw_take_place((share->digits[k / TW_WORD_DIGITS] >> k % TW_WORD_DIGITS * TW_DIGIT_BITS) % TW_DIGIT_VALUES);
+        tw_sorted->keys[share->places[k]] = share->keys[k];
     }
     return start;
 }
 
-static void tw_store_sorted(const tw_share *share, int place, tw_index shift, tw_key *keys, tw_value *values)
+// Once all have read the sorted keys, it puts the values in their places.
+static void tw_sort_values(const tw_share *share)
+{
+    tw_barrier();
+    TW_EACH_HELD(k, share)
+        tw_sorted->values[tw_within_tile(share->places[k], TW_TILE)] = share->values[k];
+    tw_barrier();
+}
+
+static void tw_store_sorted(tw_share *share, int place, tw_index shift, tw_side out, const tw_value *values)
 {
     tw_shifts[tw_item()] = shift;
     tw_barrier();
-#pragma unroll
-    for (int k = 0; k < TW_PER_ITEM; k++) {
+    tw_index targets[TW_PER_ITEM];
+    TW_EACH_HELD(k, share) {
         int at = k * TW_TEAM_ITEMS + (int)tw_item();
-        tw_key key = tw_sorted_keys[at];
+        tw_key key = tw_sorted->keys[at];
         tw_index to = tw_shifts[tw_digit(key, place, share->flip)] + (tw_index)at;
-        to = TW_LESSER(to, (tw_index)(share->length - 1)); // see tw_within
-        if (at < share->count) {
-            keys[to] = key;
-            if (TW_HAS_VALUES)
-                values[to] = tw_sorted_values[at];
-        }
+        targets[k] = TW_LESSER(to, (tw_index)(share->length - 1)); // see tw_within
+        if (at < share->count)
+            out.keys[targets[k]] = key;
+    }
+    if (!TW_HAS_VALUES)
+        return;
+    tw_load_values(share, values); // only now, into the registers that the keys had
+    tw_sort_values(share);
+    TW_EACH_HELD(k, share) {
+        int at = k * TW_TEAM_ITEMS + (int)tw_item();
+        if (at < share->count)
+            out.values[targets[k]] = tw_sorted->values[at];
     }
 }
 
@@ -157,17 +179,19 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys,
 {
     if (tw_pairs_length(keys, values) < 1)
         return;
-    tw_share share;
+    tw_share share = {.held = (tw_tile_count(tw_pairs_length(keys, values), 0, TW_TILE) - 1) / TW_TEAM_ITEMS + 1};
     tw_load_share(&share, 0, tw_pairs_length(keys, values), flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
 #pragma unroll 1
     for (int place = 0; place < TW_DIGITS; place++) {
-        tw_sort_share(&share, place, tw_count_share(&share, place));
+        tw_sort_share(&share, tw_count_share(&share, place));
         tw_barrier();
-#pragma unroll
-        for (int k = 0; k < TW_PER_ITEM; k++) {
-            share.keys[k] = tw_sorted_keys[tw_striped(k)];
-            share.values[k] = TW_HAS_VALUES ? tw_sorted_values[tw_striped(k)] : 0;
+        TW_EACH_HELD(k, &share)
+            share.keys[k] = tw_sorted->keys[tw_striped(&share, k)];
+        if (TW_HAS_VALUES) {
+            tw_sort_values(&share);
+            TW_EACH_HELD(k, &share)
+                share.values[k] = tw_sorted->values[tw_striped(&share, k)];
         }
     }
     tw_store_share(&share, keys, values);
@@ -191,10 +215,9 @@ static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int place, int d
     tw_barrier();
     tw_key sample = keys[0], differences = 0;
     for (int64_t tile = tw_group_id(0); tile <= (tw_len(keys) - 1) / TW_TILE; tile += tw_group_count(0)) {
-        tw_share share;
+        tw_share share = {.held = TW_PER_ITEM};
         tw_load_share(&share, tile, tw_len(keys), flip, keys, sample);
-#pragma unroll
-        for (int k = 0; k < TW_PER_ITEM; k++) {
+        TW_EACH_HELD(k, &share) {
             differences |= tw_ordinal(share.keys[k], flip) ^ tw_ordinal(sample, flip);
             tw_count_key(share.keys[k], flip, place, digits, 1);
         }
@@ -216,13 +239,25 @@ static int64_t tw_digit_row(int64_t digit, int64_t tiles)
     return TW_DIGIT_VALUES + digit * tiles;
 }
 
+// Or, if tiles are so few that tw_sum_counts does not run, it has just a row of digits for each tile.
+static bool tw_are_summed(const tw_index *counts)
+{
+    return tw_len(counts) > tw_group_count(0) * TW_DIGIT_VALUES;
+}
+
+static tw_index *tw_own_count(tw_index *counts, int64_t tile)
+{
+    return tw_count_at(counts, tw_are_summed(counts) ? tw_digit_row(tw_item(), tw_group_count(0)) + tile
+                                                     : tile * TW_DIGIT_VALUES + tw_item());
+}
+
 TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
 {
     int duty = tw_duty(pass, varying);
     if (duty < 0 || tw_len(counts) < 1 || tw_len(keys) < 1)
         return;
     tw_note_varying(found_varying, tw_count_tiles(keys, flip, duty, 1));
-    *tw_count_at(counts, tw_digit_row(tw_item(), tw_group_count(0)) + tw_group_id(0)) = tw_places[0][tw_item()];
+    *tw_own_count(counts, tw_group_id(0)) = tw_places[0][tw_item()];
 }
 
 // A group for each digit replaces its counts by those of the tiles before each, and writes their total.
@@ -250,11 +285,31 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sum_counts(int64_t tiles, tw_index *co
         *tw_count_at(counts, tw_group_id(0)) = total;
 }
 
-// Where the keys with this item's digit start, given a row with the totals of all digits.
-static tw_index tw_digit_start(tw_index *counts, int64_t row)
+// Where the keys with this item's digit start, given their total.
+static tw_index tw_digit_start(tw_index total)
 {
-    tw_index total = *tw_count_at(counts, row + tw_item());
     return tw_group_scan(total) - total;
+}
+
+// Where this tile's keys with this item's digit go, unless chained.
+static tw_index tw_counted_target(tw_index *counts)
+{
+    enum { AT_ONCE = 16 };
+    tw_index total = 0, before = 0;
+    if (tw_are_summed(counts)) {
+        total = *tw_count_at(counts, tw_item());
+        before = *tw_own_count(counts, tw_group_id(0));
+    } else {
+        for (int first = 0; first < tw_group_count(0); first += AT_ONCE) {
+#pragma unroll
+            for (int k = 0; k < AT_ONCE; k++) {
+                tw_index count = *tw_own_count(counts, first + k);
+                total += first + k < tw_group_count(0) ? count : 0;
+                before += first + k < tw_group_id(0) ? count : 0;
+            }
+        }
+    }
+    return tw_digit_start(total) + before;
 }
 
 #include "radix_chained.h"
@@ -265,22 +320,19 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(TW_MOVE_OPERANDS)
     int64_t length = TW_LESSER(tw_pairs_length(keys, values), tw_pairs_length(out_keys, out_values));
     if (duty == TW_IDLE || tw_len(counts) < 1 || tw_group_id(0) * TW_TILE >= length)
         return;
-    tw_share share;
+    tw_share share = {.held = TW_PER_ITEM};
     tw_load_share(&share, tw_group_id(0), length, flip, keys, tw_last_key(flip));
-    tw_load_values(&share, values);
     if (duty == TW_COPY) {
+        tw_load_values(&share, values);
         tw_store_share(&share, out_keys, out_values);
         return;
     }
     uint32_t count = tw_count_share(&share, duty);
-    tw_index target = TW_CHAINED
-                          ? tw_post_count(counts, pass, duty, count)
-                          : tw_digit_start(counts, 0) +
-                                *tw_count_at(counts, tw_digit_row(tw_item(), tw_group_count(0)) + tw_group_id(0));
-    uint32_t start = tw_sort_share(&share, duty, count);
+    tw_index target = TW_CHAINED ? tw_post_count(counts, pass, duty, count) : tw_counted_target(counts);
+    uint32_t start = tw_sort_share(&share, count);
     if (TW_CHAINED) {
         target += tw_look_back(counts, pass);
         tw_post(counts, pass, TW_END_POSTED, target + count);
     }
-    tw_store_sorted(&share, duty, target - start, out_keys, out_values);
+    tw_store_sorted(&share, duty, target - start, (tw_side){out_keys, out_values}, values);
 }

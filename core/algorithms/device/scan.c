@@ -1,7 +1,8 @@
 // Plain scans, and the reductions that must keep their elements' order. TW_STORES and TW_EXCLUSIVE are 0 or 1.
 #include "operator.h"
 
-typedef tw_operand tw_partial;
+typedef tw_operand tw_partial, tw_value;
+typedef uint32_t tw_count, tw_cargo; // it has neither
 
 typedef struct {
     tw_operand identity;
@@ -16,8 +17,14 @@ typedef struct {
     }
 #define TW_LENGTH(job) TW_LESSER(tw_len((job)->in), TW_STORES ? tw_len((job)->out) : INT64_MAX)
 #define TW_PADS TW_BUILT_IN
+#define TW_HAS_VALUE 1
+#define TW_HAS_COUNT 0
+#define tw_value_in(partial) (partial)
+#define tw_count_in(partial) 0
+#define tw_partial_of(value, count) (value)
 #define TW_SPARSE 0
 #define tw_is_stored(job, i) true
+#define tw_cargo_at(job, i) 0
 #define tw_join tw_apply
 
 static tw_partial tw_nothing(const tw_job *job)
@@ -35,13 +42,15 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
     return TW_EXCLUSIVE ? before : through;
 }
 
-static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
+static void tw_deliver(const tw_job *job, int64_t i, tw_value outcome, tw_count before, bool is_counted, tw_cargo cargo)
 {
     job->out[i] = outcome;
 }
 
 static void tw_conclude(const tw_job *job, tw_partial total)
 {
+    if (!TW_STORES && tw_len(job->out) > 0)
+        job->out[0] = total;
 }
 
 #include "tiles.h"

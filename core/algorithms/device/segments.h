@@ -11,3 +11,26 @@ static tw_range tw_segment_at(const tw_offset *offsets, int64_t segment, int64_t
     assert(0 <= offset && offset <= next_offset && next_offset <= length);
     return (tw_range){offset, next_offset};
 }
+
+typedef struct {
+    uint32_t *tally;
+    tw_piece *pieces;
+} tw_list;
+
+#define TW_LIST_OPERANDS uint32_t *tally, tw_piece *pieces
+
+// The list has room, unless other offsets have faulted.
+static void tw_list_pieces(tw_list list, int64_t segment, int64_t count)
+{
+    if (tw_len(list.tally) < TW_TALLY_WORDS)
+        return;
+    int64_t first = tw_atomic_add(&list.tally[TW_LISTED], (uint32_t)count);
+    tw_atomic_max(&list.tally[TW_MOST_OF_ONE], (uint32_t)count);
+    for (int64_t slot = first; slot < TW_LESSER(first + count, tw_len(list.pieces)); slot++)
+        list.pieces[slot] = (tw_piece){segment, slot - first};
+}
+
+static int64_t tw_listed(tw_list list)
+{
+    return TW_LESSER(list.tally[TW_LISTED], tw_len(list.pieces));
+}

@@ -6,8 +6,9 @@
 //   TW_INDEX, TW_COUNT     an unsigned type that holds twice any index, and the type of the count
 #include "common.h"
 
-typedef TW_IN tw_in;
-typedef TW_INDEX tw_partial;
+typedef TW_IN tw_in, tw_cargo;
+typedef TW_INDEX tw_partial, tw_count;
+typedef bool tw_value; // it has none
 #ifdef TW_FLAG
 typedef TW_FLAG tw_flag;
 #define TW_LENGTH(job) TW_LESSER(tw_len((job)->in), tw_len((job)->flags))
@@ -30,8 +31,15 @@ typedef struct {
         out, count, in, flags, totals \
     }
 #define TW_PADS 1
+#define TW_HAS_VALUE 0
+#define TW_HAS_COUNT 1
+#define tw_value_in(partial) false
+#define tw_count_in(partial) (partial)
+#define tw_partial_of(value, count) (count)
 #define TW_SPARSE !TW_PARTITION
+#define TW_STORES 1
 #define tw_is_stored tw_load
+#define tw_cargo_at(job, i) (job)->in[i]
 
 static tw_partial tw_nothing(const tw_job *job)
 {
@@ -61,15 +69,14 @@ static tw_partial tw_outcome(const tw_job *job, tw_partial before, tw_partial th
 }
 
 // What does not fit is left out here, so that a team's stores have no branches between them, and is a fault below.
-static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
+static void tw_deliver(const tw_job *job, int64_t i, tw_value none, tw_count place, bool is_chosen, tw_in element)
 {
-    tw_partial place = outcome / 2, is_chosen = outcome % 2;
     if (TW_PARTITION) {
         tw_partial as_other = job->totals[tw_len(job->totals) - 1] + (tw_partial)i - place;
         place = TW_EITHER(tw_partial, is_chosen, place, as_other);
     }
     if ((TW_PARTITION || is_chosen) && place < (uint64_t)tw_len(job->out))
-        job->out[place] = job->in[i];
+        job->out[place] = element;
 }
 
 static void tw_conclude(const tw_job *job, tw_partial chosen)
@@ -93,6 +100,6 @@ static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside)
     tw_partial chosen = tw_take_first(tile, outside);
     for (int64_t first = tile->first + 1; first < tw_tile_end(tile); first += TW_BLOCK)
         for (uint64_t marks = tw_mark_block(tile, first); marks; marks &= marks - 1, chosen++)
-            tw_store(tile->job, first + __builtin_ctzll(marks), tw_outcome(tile->job, chosen, chosen + 1));
+            tw_deliver(tile->job, 0, false, chosen, true, tile->job->in[first + __builtin_ctzll(marks)]);
     return chosen;
 }

@@ -1,11 +1,16 @@
 // The kernels of a scan, which selections and the algorithms by key share. The includer defines:
 //
 //   tw_partial, tw_join   a partial result, and the one for two stretches that follow each other
+//   tw_value, tw_count    its two parts, if TW_HAS_VALUE and TW_HAS_COUNT. Counts add up, an element's is 0 or 1, and a
+//                         value starts afresh with each. tw_value_in and tw_count_in get them; tw_partial_of joins them
 //   TW_PADS, tw_nothing   the partial result of no elements, and whether tw_join may be given it
 //   tw_job, TW_OPERANDS   its operands, as a struct and as the kernels' parameters; TW_JOB fills the one from the other
 //   TW_LENGTH             the number of a job's elements
 //   tw_load               the partial result of one element
-//   tw_outcome, tw_store  what an element needs of the results before it and through it, and what is done with that
+//   tw_cargo, tw_cargo_at what else is loaded for an element, only to be stored
+//   tw_outcome            what an element needs of the results before it and through it; its count is the sum of theirs
+//   tw_deliver            stores an outcome's value, given the count before the element, its own and its cargo
+//   TW_STORES             0 if only the result of all elements is wanted
 //   tw_conclude           what one item does with the result of all elements
 //
 // For a tile that one item takes, it also defines:
@@ -19,15 +24,16 @@
 // The order of joining is a tree that depends on nothing but the size of a partial result. Elements make runs, 32 runs
 // a row, and 8 rows a tile; the tiles' totals make runs, rows and tiles again. A node's total is its children's, joined
 // from left to right, and what lies before a child is what lies before the node, joined to the total of its elders.
+// Where the order cannot matter, the host may set TW_LONG_RUNS: a tile is then as long as its values alone allow.
 #pragma once
 
 #include "common.h"
 
 enum {
-    TW_RUN = TW_SCAN_RUN(sizeof(tw_partial)),
+    TW_RUN = TW_SCAN_RUN(TW_LONG_RUNS ? sizeof(tw_value) : sizeof(tw_partial)),
     TW_ROW = TW_RUN * TW_LANES,
     TW_TILE = TW_RUN * TW_TEAM_ITEMS,
-    TW_IN_TEAMS = TW_ON_GPU && (TW_RUN + 1) * sizeof(tw_partial) <= TW_TEAM_BYTES,
+    TW_IN_TEAMS = TW_ON_GPU && TW_SCAN_IN_TEAMS(sizeof(tw_partial)),
     TW_ITEMS = TW_IN_TEAMS ? TW_TEAM_ITEMS : 1,
 };
 
@@ -82,6 +88,11 @@ static tw_partial tw_tile_outcome(const tw_tile *tile, tw_stretch before, tw_str
     return tile->is_of_totals ? before.value : tw_outcome(tile->job, before.value, through.value);
 }
 
+static void tw_store(const tw_job *job, int64_t i, tw_partial outcome)
+{
+    tw_deliver(job, i, tw_value_in(outcome), tw_count_in(outcome) / 2, tw_count_in(outcome) % 2, tw_cargo_at(job, i));
+}
+
 static void tw_tile_store(const tw_tile *tile, int at, tw_partial outcome)
 {
     if (tile->is_of_totals)
@@ -101,12 +112,6 @@ static tw_tile tw_own_tile(const tw_job *job)
     return tw_tile_from(job, tw_group_id(0) * TW_TILE);
 }
 
-static void tw_conclude_if_last(const tw_tile *tile, tw_stretch outside, tw_stretch total)
-{
-    if (tw_local_id(0) == 0 && !tw_tile_has(tile, TW_TILE))
-        tw_conclude(tile->job, tw_then(outside, total).value);
-}
-
 #include "tiles_serial.h"
 #include "tiles_team.h"
 
@@ -118,13 +123,14 @@ static tw_stretch tw_sweep(const tw_tile *tile, tw_stretch outside, bool stores)
 {
     if (!TW_IN_TEAMS)
         return stores ? tw_sweep_tree(tile, 0, outside, true) : tw_whole(tw_total_alone(tile));
-    tw_survey survey = tw_team_survey(tile);
+    tw_survey survey;
+    tw_team_survey(tile, &survey);
     if (stores)
         tw_team_finish(tile, &survey, outside);
-    return survey.total;
+    return tw_team_total(tile, TW_TEAM_ROWS);
 }
 
-// ---- A scan in three launches. `totals` has an element for each tile, and one more for all of them. ----
+// ---- A scan in up to three launches. `totals` has an element for each tile, and one more for all of them. ----
 
 TW_KERNEL TW_GROUP(TW_ITEMS) void tw_total_tiles(tw_partial *totals, TW_OPERANDS)
 {
@@ -145,41 +151,58 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_totals(tw_partial *totals, TW_OPERANDS
     tw_stretch earlier = tw_empty(&job);
     for (int64_t first = 0; first < tiles; first += TW_TILE) {
         tw_tile tile = {&job, totals, true, first, tiles, tw_tile_count(tiles, first, TW_TILE)};
-        earlier = tw_then(earlier, tw_sweep(&tile, earlier, true));
+        earlier = tw_then(earlier, tw_sweep(&tile, earlier, TW_STORES));
         if (TW_IN_TEAMS)
             tw_barrier();
     }
-    if (tw_local_id(0) == 0 && tiles >= 0)
+    if (tw_local_id(0) == 0 && !TW_STORES)
+        tw_conclude(&job, earlier.value);
+    else if (tw_local_id(0) == 0 && tiles >= 0)
         totals[tiles] = earlier.value;
 }
 
-// The last group takes all the tiles that are left. They must lie in one run of tiles.
-static void tw_scan_tiles_alone(const tw_job *job, const tw_partial *totals)
+// What lies before this group's tile. Without their last element, the totals are as tw_total_tiles left them.
+static tw_stretch tw_before_own_tile(const tw_job *job, const tw_partial *totals)
 {
-    tw_stretch outside =
-        tw_group_id(0) > 0 && tw_group_id(0) < tw_len(totals) ? tw_whole(totals[tw_group_id(0)]) : tw_empty(job);
-    int64_t first = tw_group_id(0) * TW_TILE, length = TW_LENGTH(job);
+    if (tw_group_id(0) == 0 || tw_group_id(0) >= tw_len(totals))
+        return tw_empty(job);
+    if (TW_IN_TEAMS && tw_len(totals) == tw_group_count(0))
+        return tw_team_join_totals(job, totals, (int)tw_group_id(0));
+    return tw_whole(totals[tw_group_id(0)]);
+}
+
+static tw_stretch tw_scan_tile(const tw_tile *tile, tw_stretch outside)
+{
+    return TW_IN_TEAMS || !TW_STORES ? tw_then(outside, tw_sweep(tile, outside, TW_STORES))
+                                     : tw_whole(tw_scan_alone(tile, outside));
+}
+
+// The last group takes all the tiles that are left, up to `most`, which lie in one run of tiles.
+static void tw_scan_own_tiles(const tw_job *job, const tw_partial *totals, int most)
+{
+    tw_stretch outside = tw_before_own_tile(job, totals);
     bool is_last = tw_group_id(0) + 1 == tw_group_count(0);
-    for (int64_t end = TW_LESSER(is_last ? length : first + 1, length); first < end; first += TW_TILE) {
-        tw_tile tile = tw_tile_from(job, first);
-        outside = tw_whole(tw_scan_alone(&tile, outside));
+    for (int taken = 0; taken < most; taken++) {
+        tw_tile tile = tw_tile_from(job, (tw_group_id(0) + taken) * TW_TILE);
+        if ((TW_IN_TEAMS ? tile.count == 0 : !tw_tile_has(&tile, 0)) || (taken > 0 && !is_last))
+            break;
+        if (TW_IN_TEAMS && taken > 0)
+            tw_barrier();
+        outside = tw_scan_tile(&tile, outside);
     }
-    if (is_last)
+    if (is_last && tw_local_id(0) == 0)
         tw_conclude(job, outside.value);
 }
 
 TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_tiles(tw_partial *totals, TW_OPERANDS)
 {
-    tw_job job = TW_JOB;
-    if (!TW_IN_TEAMS) {
-        tw_scan_tiles_alone(&job, totals);
-        return;
-    }
-    tw_tile tile = tw_own_tile(&job);
-    if (tw_group_id(0) >= tw_len(totals))
-        return;
-    tw_stretch outside = tw_group_id(0) > 0 ? tw_whole(totals[tw_group_id(0)]) : tw_empty(&job);
-    tw_conclude_if_last(&tile, outside, tw_sweep(&tile, outside, true));
+    tw_scan_own_tiles(&(tw_job)TW_JOB, totals, TW_ON_GPU ? 1 : TW_RUN);
+}
+
+// For a GPU, where the loop would cost every team registers.
+TW_KERNEL TW_GROUP(TW_ITEMS) void tw_scan_few_tiles(tw_partial *totals, TW_OPERANDS)
+{
+    tw_scan_own_tiles(&(tw_job)TW_JOB, totals, TW_RUN);
 }
 
 #include "tiles_chained.h"

@@ -97,6 +97,29 @@ static void move_sequences(tw_rig *d)
     }
 }
 
+// One segment is short, and the other has several pieces.
+static void check_segments_of_crates(tw_rig *d, const tw_op *stack, const tw_function *is_lighter)
+{
+    enum { N = 4200, CUT = 50 };
+    array a = NEW_ARRAY(d, crate, N), out = NEW_ARRAY(d, crate, 2), offsets = NEW_ARRAY(d, int32_t, 3);
+    memcpy(at(&offsets, 0), (int32_t[]){0, CUT, N}, 3 * sizeof(int32_t));
+    for (int32_t i = 0; i < N; i++) {
+        crate own = AT(crate, a, i) = (crate){{i, i + 1, (uint32_t)i}, {[29] = -i}};
+        if (i != 0 && i != CUT)
+            own.own = joined(AT(crate, out, i >= CUT).own, own.own);
+        AT(crate, out, i >= CUT) = own;
+    }
+    upload(&a);
+    upload(&offsets);
+    OK(tw_reduce_segments(d->q, out.view, a.view, offsets.view, stack));
+    OK(tw_sort_segments(d->q, a.view, TW_NONE, offsets.view, is_lighter));
+    for (int32_t i = 0; i < N; i++)
+        AT(crate, a, (i < CUT ? CUT : CUT + N) - 1 - i) = (crate){{i, i + 1, (uint32_t)i}, {[29] = -i}};
+    FINISH(out);
+    FINISH(a);
+    FINISH(offsets);
+}
+
 static void calls_take_large_elements(tw_rig *d)
 {
     enum { N = 2500, WEIGHTS = 7 };
@@ -122,6 +145,8 @@ static void calls_take_large_elements(tw_rig *d)
     }
     FINISH(out);
     FINISH(in);
+    if (is_thorough(d))
+        check_segments_of_crates(d, stack, is_lighter);
     tw_release(is_lighter);
     tw_release(stack);
     tw_release(program);
@@ -146,6 +171,16 @@ static void calls_a_fault_names_its_line_and_hangs_nothing(tw_rig *d)
     FAULTS("next_offset <= length");
     OK(tw_sort_segments(d->q, tw_view_index(next, 0, 0), TW_NONE, two, TW_ASCENDING));
     FAULTS("next_offset <= length");
+    // Offsets that fall give long segments that overlap, and so more pieces than there is room for.
+    tw_view falling = tw_view_slice(numbers, 0, 0, 8), rest = tw_view_slice(numbers, 0, 100, 19000);
+    OK(tw_write(d->q, falling, ((int32_t[]){0, 19000, 0, 19000, 0, 19000, 0, 19000}), 8));
+    OK(tw_reduce_segments(d->q, tw_view_slice(numbers, 0, 8, 7), rest, falling, TW_SUM));
+    FAULTS("offset <= next_offset");
+    if (is_thorough(d) && !d->interprets) { // which would report that the segments race
+        OK(tw_sort_segments(d->q, rest, TW_NONE, falling, TW_ASCENDING));
+        FAULTS("offset <= next_offset");
+    }
+    OK(tw_write(d->q, two, ((int32_t[]){1, 2}), 2));
     OK(tw_unique(d->q, tw_view_index(numbers, 0, 8), tw_view_index(numbers, 0, 9), two));
     FAULTS("out_has_room");
     tw_release(numbers);

@@ -36,7 +36,7 @@ static void reduce_a_users_operator_gets_only_neighbours_in_order(tw_rig *d)
 {
     tw_op *op = span_operator(d);
     int64_t n;
-    EACH_SIZE(n, d, 9, 288, 2304, large_size(d, 2304 * 2304, 2304 * 10)) {
+    EACH_SIZE(n, d, 9, 288, 2304, 4096, large_size(d, 2304 * 2304, 2304 * 10)) {
         array in = new_spans(d, n, DENSE, UINT32_MAX), out = NEW_ARRAY(d, span, 1);
         OK(tw_reduce(d->q, out.view, in.view, op));
         AT(span, out, 0) = n ? AT(span, in, 0) : no_span;
@@ -90,42 +90,94 @@ static void reduce_to_the_index_of_the_first_extreme(tw_rig *d)
 // Each average length has a kernel of its own.
 static const int64_t average_lengths[] = {700, 9, 5000};
 
+static void check_segment_sums(tw_rig *d, int64_t n, array offsets)
+{
+    array in = new_operands(d, TW_SUM, TW_ELEMENT(int32_t), n, DENSE), out = NEW_ARRAY(d, int64_t, offsets.count - 1);
+    OK(tw_reduce_segments(d->q, out.view, in.view, offsets.view, TW_SUM));
+    for (int64_t s = 0; s < out.count; s++) {
+        AT(int64_t, out, s) = 0;
+        for (int64_t i = AT(int32_t, offsets, s); i < AT(int32_t, offsets, s + 1); i++)
+            AT(int64_t, out, s) += AT(int32_t, in, i);
+    }
+    FINISH(out);
+    FINISH(offsets);
+    FINISH(in);
+}
+
+// The edges are the longest segments that an item, a row, a team and a thread take whole, and those of pieces.
 static void reduce_segments(tw_rig *d)
 {
-    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(average_lengths) : 1); k++) {
-        int64_t segments = 21, n = segments * average_lengths[k];
-        array in = new_operands(d, TW_SUM, TW_ELEMENT(int32_t), n, DENSE), offsets = new_offsets(d, segments, 1, n - 1);
-        array out = NEW_ARRAY(d, int64_t, segments);
-        OK(tw_reduce_segments(d->q, out.view, in.view, offsets.view, TW_SUM));
-        for (int64_t s = 0; s < segments; s++) {
-            AT(int64_t, out, s) = 0;
-            for (int64_t i = AT(int32_t, offsets, s); i < AT(int32_t, offsets, s + 1); i++)
-                AT(int64_t, out, s) += AT(int32_t, in, i);
-        }
-        FINISH(out);
-        FINISH(offsets);
-        FINISH(in);
+    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(average_lengths) : 1); k++)
+        check_segment_sums(d, 21 * average_lengths[k], new_offsets(d, 21, 1, 21 * average_lengths[k] - 1));
+    int64_t n;
+    array offsets = new_offsets_around(d, (int64_t[]){8192, 5, 0}, 700, &n);
+    check_segment_sums(d, n, offsets);
+    if (!is_thorough(d))
+        return;
+    offsets = new_offsets_around(d, (int64_t[]){256, 4096, 5, real_size(d, 1 << 17, 8192), 0}, 60, &n);
+    check_segment_sums(d, n, offsets);
+    offsets = new_offsets_around(d, (int64_t[]){65536, large_size(d, 2048 * 4096, 1), 0}, INT32_MAX, &n);
+    check_segment_sums(d, n, offsets);
+}
+
+static void check_segment_spans(tw_rig *d, const tw_op *op, int64_t n, array offsets)
+{
+    array in = new_spans(d, n, DENSE, UINT32_MAX), out = NEW_ARRAY(d, span, offsets.count - 1);
+    OK(tw_reduce_segments(d->q, out.view, in.view, offsets.view, op));
+    for (int64_t s = 0; s < out.count; s++) {
+        AT(span, out, s) = no_span;
+        for (int64_t first = AT(int32_t, offsets, s), i = first; i < AT(int32_t, offsets, s + 1); i++)
+            AT(span, out, s) = i == first ? AT(span, in, i) : joined(AT(span, out, s), AT(span, in, i));
     }
+    FINISH(out);
+    FINISH(offsets);
+    FINISH(in);
 }
 
 static void reduce_segments_with_a_users_operator(tw_rig *d)
 {
     tw_op *op = span_operator(d);
-    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(average_lengths) : 1); k++) {
-        int64_t segments = 11, n = segments * average_lengths[k];
-        array in = new_spans(d, n, DENSE, UINT32_MAX), offsets = new_offsets(d, segments, 0, n);
-        array out = NEW_ARRAY(d, span, segments);
-        OK(tw_reduce_segments(d->q, out.view, in.view, offsets.view, op));
-        for (int64_t s = 0; s < segments; s++) {
-            AT(span, out, s) = no_span;
-            for (int64_t first = AT(int32_t, offsets, s), i = first; i < AT(int32_t, offsets, s + 1); i++)
-                AT(span, out, s) = i == first ? AT(span, in, i) : joined(AT(span, out, s), AT(span, in, i));
-        }
-        FINISH(out);
-        FINISH(offsets);
-        FINISH(in);
+    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(average_lengths) : 1); k++)
+        check_segment_spans(d, op, 11 * average_lengths[k], new_offsets(d, 11, 0, 11 * average_lengths[k]));
+    for (int64_t n, average = 60; average <= 600 && is_thorough(d); average *= 10) {
+        array offsets = new_offsets_around(d, (int64_t[]){256, 8192, 0}, average, &n);
+        check_segment_spans(d, op, n, offsets);
     }
     tw_release(op);
+}
+
+static array sum_segments_of_fractions(tw_rig *d, int64_t average)
+{
+    int64_t n;
+    array offsets = new_offsets_around(d, (int64_t[]){9, 256, real_size(d, 65536, 8192), 0}, average, &n);
+    array in = NEW_ARRAY(d, float, n), out = NEW_ARRAY(d, float, offsets.count - 1);
+    d->random = 0;
+    for (int64_t i = 0; i < n; i++)
+        AT(float, in, i) = (float)next_random(d, 1 << 24) / (1 << 24);
+    upload(&in);
+    OK(tw_reduce_segments(d->q, out.view, in.view, offsets.view, TW_SUM));
+    download(&out);
+    for (int64_t s = 0; s < out.count; s++) {
+        double exact = 0;
+        for (int64_t i = AT(int32_t, offsets, s); i < AT(int32_t, offsets, s + 1); i++)
+            exact += AT(float, in, i);
+        REQUIRE(fabs(AT(float, out, s) - exact) <= 6e-7 * exact);
+    }
+    FINISH(offsets);
+    FINISH(in);
+    return out;
+}
+
+static void reduce_segments_to_the_same_bits_everywhere(tw_rig *d)
+{
+    tw_rig witness = new_rig(d->scope, (tw_subject){d->witness, .depth = d->depth});
+    witness.interprets = d->interprets; // for the same sizes
+    for (int64_t average = 60; average <= (d->depth == TW_DEPTH_WIDE ? 6000 : 60) && is_thorough(d); average *= 10) {
+        array wanted = sum_segments_of_fractions(&witness, average), got = sum_segments_of_fractions(d, average);
+        memcpy(got.image, wanted.image, wanted.image_size);
+        FINISH(got);
+        FINISH(wanted);
+    }
 }
 
 const tw_check reduction_checks[] = {
@@ -136,5 +188,6 @@ const tw_check reduction_checks[] = {
     CHECK(reduce_to_the_index_of_the_first_extreme),
     CHECK(reduce_segments),
     CHECK(reduce_segments_with_a_users_operator),
+    CHECK(reduce_segments_to_the_same_bits_everywhere),
     {0},
 };

@@ -244,6 +244,26 @@ array new_offsets(tw_rig *d, int64_t segments, int64_t first, int64_t end)
     return a;
 }
 
+array new_offsets_around(tw_rig *d, const int64_t *lengths, int64_t average, int64_t *count)
+{
+    enum { MARGIN = 3 };
+    int64_t least = is_thorough(d) ? -1 : 1, full = 0, s = 0;
+    *count = 2 * MARGIN;
+    for (const int64_t *length = lengths; *length; length++)
+        for (int64_t more = least; more <= 1; more++, full++)
+            *count += *length + more;
+    int64_t each = full ? *count / average / full + 1 : 0;
+    array a = NEW_ARRAY(d, int32_t, full * each + 1);
+    int32_t offset = MARGIN;
+    for (const int64_t *length = lengths; *length; length++)
+        for (int64_t more = least; more <= 1; offset += (int32_t)(*length + more++))
+            for (int64_t k = 0; k < each; k++)
+                AT(int32_t, a, s++) = offset;
+    AT(int32_t, a, s) = offset;
+    upload(&a);
+    return a;
+}
+
 // ---- Functions ----
 
 const span no_span = {-7, -7, 7};

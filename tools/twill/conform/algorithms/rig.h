@@ -102,6 +102,9 @@ array new_spans(tw_rig *d, int64_t count, layout how, uint32_t hashes);
 array new_runs(tw_rig *d, int64_t count, int64_t longest);
 // Offsets of `segments` segments, some empty, from `first` to `end`.
 array new_offsets(tw_rig *d, int64_t segments, int64_t first, int64_t end);
+// Offsets from 3 of a segment of each length and of its neighbours, or just of one more unless thorough. The `lengths`
+// end with 0. Empty segments lie between, so many that with `*count` elements in all, the average is `average` or less.
+array new_offsets_around(tw_rig *d, const int64_t *lengths, int64_t average, int64_t *count);
 
 uint64_t next_random(tw_rig *d, uint64_t limit);
 

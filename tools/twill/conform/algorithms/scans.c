@@ -75,7 +75,7 @@ static void scan_a_users_operator_gets_only_neighbours_in_order(tw_rig *d)
 {
     tw_op *op = span_operator(d);
     int64_t n;
-    EACH_SIZE(n, d, 9, 288, SPAN_TILE, large_size(d, SPAN_TILE * SPAN_TILE, SPAN_TILE * 10)) {
+    EACH_SIZE(n, d, 9, 288, SPAN_TILE, 4096, large_size(d, SPAN_TILE * SPAN_TILE, SPAN_TILE * 10)) {
         array in = new_spans(d, n, DENSE, UINT32_MAX), out = NEW_ARRAY(d, span, n);
         bool is_exclusive = n % 3 != 0;
         OK(is_exclusive ? tw_scan_exclusive(d->q, out.view, in.view, op)
@@ -182,7 +182,7 @@ static void check_exclusive_sums(tw_rig *d, const array *keys)
 static void by_key_scans(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 13, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
+    EACH_SIZE(n, d, 13, 3328, 4096, 7424, large_size(d, 3328 * 13 * 32 * 3, 3328 * 3)) {
         array keys = new_runs(d, n, n % 2 ? 5 : n / 2 + 1), a = new_operands(d, TW_SUM, TW_ELEMENT(float), n, DENSE);
         OK(tw_scan_inclusive_by_key(d->q, a.view, keys.view, a.view, TW_SUM));
         for (int64_t i = 1; i < n; i++)
@@ -192,6 +192,20 @@ static void by_key_scans(tw_rig *d)
             check_exclusive_sums(d, &keys);
         FINISH(keys);
     }
+}
+
+// Doubles by key have the shortest tiles, so these reach the third row of them.
+static void by_key_scans_cross_rows_of_tiles(tw_rig *d)
+{
+    if (!is_thorough(d) || d->interprets)
+        return;
+    int64_t n = 2 * 1280 * 5 * 32 + 1281;
+    array keys = new_runs(d, n, 4 * n), a = new_operands(d, TW_SUM, TW_ELEMENT(double), n, DENSE);
+    OK(tw_scan_inclusive_by_key(d->q, a.view, keys.view, a.view, TW_SUM));
+    for (int64_t i = 1; i < n; i++)
+        AT(double, a, i) += get(&keys, i) == get(&keys, i - 1) ? AT(double, a, i - 1) : 0;
+    FINISH(a);
+    FINISH(keys);
 }
 
 static void by_key_scans_with_a_users_operator(tw_rig *d)
@@ -238,7 +252,7 @@ static void by_key_reductions_and_run_lengths(tw_rig *d)
     tw_program *program = load_functions(d);
     tw_op *greater = MADE(tw_op_new(program, "greater", INT32_MIN));
     int64_t n;
-    EACH_SIZE(n, d, 13, 65, 3328, large_size(d, 3328 * 13 * 32, 3328 * 3)) {
+    EACH_SIZE(n, d, 13, 29, 65, 3328, 7424, large_size(d, 7424 * 29 * 32, 3328 * 3)) {
         array in = new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -1000000, 1000);
         check_runs(d, new_runs(d, n, n % 2 ? 5 : n / 2 + 1), &in, n % 3 == 1 && is_thorough(d) ? greater : TW_MAX);
         FINISH(in);
@@ -257,6 +271,7 @@ const tw_check scan_checks[] = {
     CHECK(scan_a_users_scalar_operator_converts_and_keeps_its_identity),
     CHECK(scan_floating_sums_have_the_same_bits_everywhere),
     CHECK(by_key_scans),
+    CHECK(by_key_scans_cross_rows_of_tiles),
     CHECK(by_key_scans_with_a_users_operator),
     CHECK(by_key_reductions_and_run_lengths),
     {0},

@@ -88,18 +88,19 @@ static array new_values(tw_rig *d, int64_t n)
     return new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, 0, INT32_MAX);
 }
 
-// The edges are those of teams with 32 and 48 KiB of group memory, and of the CPU.
+// The edges are those of teams with 32 and 48 KiB of group memory, of the CPU, and when wide, of few tiles on 132
+// units.
 static void sort_floats_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 4, 16, 32, 3584, 6144, 16384, large_size(d, 6144 * 200, 32768))
+    EACH_SIZE(n, d, 4, 16, 32, 256, 3584, 7168, 8192, 16384, large_size(d, 8192 * 264, 32768))
         check_keys(d, new_keys(d, TW_ELEMENT(float), n, DENSE));
 }
 
 static void sort_pairs_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 4, 16, 1792, 4608, large_size(d, 4608 * 200, 16384))
+    EACH_SIZE(n, d, 4, 16, 256, 3584, 8192, large_size(d, 8192 * 264, 16384))
         check_pairs(d, new_keys(d, TW_ELEMENT(int32_t), n, DENSE), new_values(d, n), TW_ASCENDING, ascending);
 }
 
@@ -214,10 +215,29 @@ static void sort_the_first_few(tw_rig *d)
         upload(&keys);
         check_top(d, keys, n < 2 ? n : 1 + n % 3 * (n / 100), true, TW_ASCENDING, ascending);
     }
+    // From here a GPU narrows the keys too, by blocks that have many items, a few, and one.
+    for (n = 65535; n <= 65537; n++)
+        check_top(d, new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, 0, n % 2 ? 50 : n), 3, true, TW_DESCENDING,
+                  descending);
+    check_top(d, new_keys(d, TW_ELEMENT(float), large_size(d, 3000001, 66001), DENSE), 2000, false, TW_ASCENDING,
+              ascending);
     check_top(d, new_keys(d, TW_ELEMENT(float), 5003, DENSE), 400, false, TW_ASCENDING, ascending);
     tw_function *tens = function_named(d, "by_tens");
     check_top(d, new_numbers(d, TW_ELEMENT(int32_t), 3001, DENSE, 0, 900), 50, true, tens, by_tens);
+    check_top(d, new_numbers(d, TW_ELEMENT(int32_t), 66001, DENSE, 0, 9000), 50, true, tens, by_tens);
     tw_release(tens);
+}
+
+static void check_segments(tw_rig *d, array keys, array *values, array offsets, const tw_function *order,
+                           precedes *serial)
+{
+    OK(tw_sort_segments(d->q, keys.view, values ? values->view : TW_NONE, offsets.view, order));
+    for (int64_t s = 0; s + 1 < offsets.count; s++)
+        expect_sorted(&keys, values, AT(int32_t, offsets, s), AT(int32_t, offsets, s + 1), serial);
+    FINISH(keys);
+    if (values)
+        FINISH(*values);
+    FINISH(offsets);
 }
 
 static void sort_segments(tw_rig *d)
@@ -232,12 +252,38 @@ static void sort_segments(tw_rig *d)
             AT(int32_t, offsets, 2) = (int32_t)n / 2;
             upload(&offsets);
         }
-        OK(tw_sort_segments(d->q, keys.view, values.view, offsets.view, TW_ASCENDING));
-        for (int64_t s = 0; s < segments; s++)
-            expect_sorted(&keys, &values, AT(int32_t, offsets, s), AT(int32_t, offsets, s + 1), ascending);
-        FINISH(keys);
-        FINISH(values);
-        FINISH(offsets);
+        check_segments(d, keys, &values, offsets, TW_ASCENDING, ascending);
+    }
+}
+
+// The edges are those of first runs, of short segments, of the CPU's tiles, and of a team's with one to three passes.
+static void sort_segments_at_every_edge(tw_rig *d)
+{
+    if (!is_thorough(d))
+        return;
+    int64_t n;
+    array offsets = new_offsets_around(d, (int64_t[]){2, 8, 3840, 16, 512, 7680, large_size(d, 15360, 1), 0}, 100, &n);
+    array values = new_values(d, n);
+    check_segments(d, new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -200, 200), &values, offsets, TW_ASCENDING,
+                   ascending);
+    tw_function *tens = function_named(d, "by_tens");
+    offsets = new_offsets_around(d, (int64_t[]){4, 16, 32, 512, 1024, real_size(d, 4096, 1), 0}, INT32_MAX, &n);
+    check_segments(d, new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, -900, 900), NULL, offsets, tens, by_tens);
+    tw_release(tens);
+    // A short segment lies across the end of a team's window at each place, or stops at it.
+    EACH_SIZE(n, d, 1408) {
+        offsets = NEW_ARRAY(d, int32_t, 3);
+        for (int64_t s = 0; s < 3; s++)
+            set(&offsets, s, (long double)(s ? n + 512 * (s - 1) : n - n / 4));
+        upload(&offsets);
+        values = new_values(d, n + 512);
+        check_segments(d, new_keys(d, TW_ELEMENT(int32_t), n + 512, DENSE), &values, offsets, TW_DESCENDING,
+                       descending);
+    }
+    for (size_t t = 0; d->depth == TW_DEPTH_WIDE && t < 3; t++) {
+        offsets = new_offsets_around(d, (int64_t[]){2, 8, 16, 320, 512, 2816, 3840, 9000, 0}, 100, &n);
+        values = new_spans(d, n, DENSE, 9);
+        check_segments(d, new_keys(d, scalars[t], n, BACKWARD), &values, offsets, TW_DESCENDING, descending);
     }
 }
 
@@ -302,6 +348,37 @@ static void search_lower_and_upper_bounds(tw_rig *d)
     }
 }
 
+// From 2^18 keys, a GPU searches a tree. The queries rise, so one walk answers them all.
+static void search_many_keys(tw_rig *d)
+{
+    for (int64_t more = -1; more <= 1 && is_thorough(d); more++) {
+        int64_t n = (more < 1 ? 1 << 18 : large_size(d, 1 << 22, 1 << 18) + 4096 + 256 + 16) + more;
+        array sorted = NEW_ARRAY(d, int32_t, n), queries = NEW_ARRAY(d, int32_t, n / 30);
+        array lower = NEW_ARRAY(d, int32_t, queries.count), upper = NEW_ARRAY(d, int32_t, queries.count);
+        int32_t key = 0;
+        for (int64_t i = 0; i < n; i++)
+            AT(int32_t, sorted, i) = key += next_random(d, 16) ? 0 : 1 + (int32_t)next_random(d, 2);
+        for (int64_t q = 0; q < queries.count; q++)
+            AT(int32_t, queries, q) = (int32_t)((key + 8) * q / queries.count - 1);
+        upload(&sorted);
+        upload(&queries);
+        OK(tw_lower_bound(d->q, lower.view, sorted.view, queries.view, TW_ASCENDING));
+        OK(tw_upper_bound(d->q, upper.view, sorted.view, queries.view, TW_ASCENDING));
+        for (int32_t q = 0, before = 0, through = 0; q < queries.count; q++) {
+            while (before < n && AT(int32_t, sorted, before) < AT(int32_t, queries, q))
+                before++;
+            while (through < n && AT(int32_t, sorted, through) <= AT(int32_t, queries, q))
+                through++;
+            AT(int32_t, lower, q) = before;
+            AT(int32_t, upper, q) = through;
+        }
+        FINISH(lower);
+        FINISH(upper);
+        FINISH(queries);
+        FINISH(sorted);
+    }
+}
+
 const tw_check sort_checks[] = {
     CHECK(sort_floats_at_every_edge),
     CHECK(sort_pairs_at_every_edge),
@@ -312,8 +389,10 @@ const tw_check sort_checks[] = {
     CHECK(sort_indices),
     CHECK(sort_the_first_few),
     CHECK(sort_segments),
+    CHECK(sort_segments_at_every_edge),
     CHECK(merge_is_stable_at_every_edge),
     CHECK(merge_in_place_by_a_users_order),
     CHECK(search_lower_and_upper_bounds),
+    CHECK(search_many_keys),
     {0},
 };
