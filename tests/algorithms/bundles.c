@@ -20,6 +20,10 @@ static void run_listed_calls(device *d)
     tw_buffer *top = MADE(tw_buffer_new(d->accel, int32_t, 2));
     OK(tw_top_k(d->q, top, TW_NONE, numbers, TW_ASCENDING));
     HOLDS(d->q, top, 0, 1);
+    tw_buffer *more = MADE(tw_buffer_new(d->accel, int32_t, 100)); // a CPU narrows the search for so many twice
+    OK(tw_top_k(d->q, more, TW_NONE, numbers, TW_ASCENDING));
+    HOLDS(d->q, tw_view_slice(more, 0, 98, 2), 98, 99);
+    tw_release(more);
 
     tw_buffer *ones = MADE(tw_buffer_new(d->accel, float, N));
     float sum;
