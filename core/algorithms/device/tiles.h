@@ -16,7 +16,7 @@
 // For a tile that one item takes, it also defines:
 //
 //   TW_SPARSE             whether some elements store nothing; tw_is_stored says which do
-//   tw_total_alone        the tile's total
+//   tw_total_alone        the total of a tile of the job's elements
 //   tw_scan_alone         scans the tile, and gives what lies before the next
 //
 // The last two follow this file, and take the fastest of the ways in tiles_serial.h that gives the tree's result.
@@ -122,7 +122,7 @@ static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside);
 static tw_stretch tw_sweep(const tw_tile *tile, tw_stretch outside, bool stores)
 {
     if (!TW_IN_TEAMS)
-        return stores ? tw_sweep_tree(tile, 0, outside, true) : tw_whole(tw_total_alone(tile));
+        return stores || tile->is_of_totals ? tw_sweep_tree(tile, 0, outside, stores) : tw_whole(tw_total_alone(tile));
     tw_survey survey;
     tw_team_survey(tile, &survey);
     if (stores)

@@ -110,6 +110,29 @@ static void scan_a_users_scalar_operator_converts_and_keeps_its_identity(tw_rig 
     tw_release(program);
 }
 
+// Integers take other paths than structs, since their grouping is free.
+static void scan_and_reduce_a_users_operator_on_integers(tw_rig *d)
+{
+    enum { IDENTITY = 1 << 16 };
+    tw_program *program = load_functions(d);
+    tw_op *op = MADE(tw_op_new(program, "composed", IDENTITY));
+    int64_t n;
+    EACH_SIZE(n, d, 4096, FLOAT_TILE, large_size(d, FLOAT_TILE * FLOAT_RUN, 2 * FLOAT_TILE)) {
+        array in = new_numbers(d, TW_ELEMENT(uint32_t), n, DENSE, 0, UINT32_MAX), out = NEW_ARRAY(d, uint32_t, n),
+              total = NEW_ARRAY(d, uint32_t, 1);
+        OK(tw_scan_inclusive(d->q, out.view, in.view, op));
+        OK(tw_reduce(d->q, total.view, in.view, op));
+        for (int64_t i = 0; i < n; i++)
+            AT(uint32_t, out, i) = i ? composed(AT(uint32_t, out, i - 1), AT(uint32_t, in, i)) : AT(uint32_t, in, 0);
+        AT(uint32_t, total, 0) = n ? AT(uint32_t, out, n - 1) : IDENTITY;
+        FINISH(total);
+        FINISH(out);
+        FINISH(in);
+    }
+    tw_release(op);
+    tw_release(program);
+}
+
 // ---- Floating sums ----
 
 // A scan of `n` fractions, their reduction, and that of their runs, by the built-in sum or a user's.
@@ -269,6 +292,7 @@ const tw_check scan_checks[] = {
     CHECK(scan_in_place_and_overlapping),
     CHECK(scan_a_users_operator_gets_only_neighbours_in_order),
     CHECK(scan_a_users_scalar_operator_converts_and_keeps_its_identity),
+    CHECK(scan_and_reduce_a_users_operator_on_integers),
     CHECK(scan_floating_sums_have_the_same_bits_everywhere),
     CHECK(by_key_scans),
     CHECK(by_key_scans_cross_rows_of_tiles),

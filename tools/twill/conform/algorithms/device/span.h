@@ -24,4 +24,11 @@ static inline span joined(span a, span b)
     return (span){a.first, b.end, a.hash * power + b.hash};
 }
 
+// As joined, for an integer. Its upper half multiplies, always by an odd number, and its lower half adds.
+static inline uint32_t composed(uint32_t a, uint32_t b)
+{
+    uint32_t factor = b >> 16 | 1;
+    return ((a >> 16 | 1) * factor) << 16 | ((a * factor + b) & 0xffff);
+}
+
 #endif
