@@ -15,10 +15,10 @@ enum {
 typedef struct {
     tw_program *program;
     uint64_t flip;
-    bool in_teams;
+    bool in_teams, doubts_order;
     int64_t tile, tiles;
     tw_row cuts;   // one for each tile, or TW_NONE
-    tw_row agreed; // likewise, under a user's order
+    tw_row agreed; // likewise, under a doubted order
 } merger;
 
 static merger compile(tw_call *call, tw_recipe *recipe, const char *path, uint64_t flip, tw_pairs pairs,
@@ -27,7 +27,9 @@ static merger compile(tw_call *call, tw_recipe *recipe, const char *path, uint64
     int fitting = (int)(TW_TEAM_BYTES / (pairs.keys.element.size + sizeof(uint16_t)));
     int per_item = call->in_teams && fitting ? TW_ODD(tw_clamp(fitting, 1, most_per_item)) : 0;
     size_t size = pairs.keys.element.size + pairs.values.element.size;
+    bool doubts_order = recipe->user;
     recipe->path = path;
+    tw_recipe_number(recipe, "TW_DOUBTS_ORDER", doubts_order);
     tw_recipe_number(recipe, "TW_STAGES",
                      !call->in_teams && size <= LARGEST_STAGED &&
                          (2 * size + 1) * TW_SERIAL_MERGE_TILE <= call->device->max_shared_size);
@@ -35,6 +37,7 @@ static merger compile(tw_call *call, tw_recipe *recipe, const char *path, uint64
     return (merger){.program = tw_call_program(call, recipe),
                     .flip = flip,
                     .in_teams = per_item > 0,
+                    .doubts_order = doubts_order,
                     .tile = per_item ? per_item * TW_TEAM_ITEMS : TW_SERIAL_MERGE_TILE};
 }
 
@@ -44,7 +47,7 @@ static merger prepare(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs 
                        tw_row_is_none(out.values) ? MOST_PER_ITEM : FEWER_PER_ITEM);
     m.tiles = tw_pieces(out.keys.count, m.tile);
     m.cuts = m.in_teams || m.tiles > FEW_TILES ? tw_call_scratch(call, TW_ELEMENT(int64_t), m.tiles) : tw_row_none();
-    m.agreed = recipe->user && m.cuts.count > 0 ? tw_call_scratch(call, TW_ELEMENT(int64_t), m.tiles) : tw_row_none();
+    m.agreed = m.doubts_order && m.cuts.count > 0 ? tw_call_scratch(call, TW_ELEMENT(int64_t), m.tiles) : tw_row_none();
     return m;
 }
 

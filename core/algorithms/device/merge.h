@@ -1,7 +1,8 @@
 // Merging a tile of the output from two sorted runs, and sorting a tile.
 //
-//   TW_PER_ITEM   the keys that each item of a team takes, or 0 if one item takes a whole tile
-//   TW_STAGES     1 if that item should work in group memory, which has room for the tile twice
+//   TW_PER_ITEM       the keys that each item of a team takes, or 0 if one item takes a whole tile
+//   TW_STAGES         1 if that item should work in group memory, which has room for the tile twice
+//   TW_DOUBTS_ORDER   1 if the order may contradict itself, as `a < b` does among NaNs. No key may be lost even then
 //
 // A `width` of 0 merges all of `a` with all of `b`. In a sort both are the same range, whose sorted runs of `width`
 // tiles, a power of two, are merged in pairs.
@@ -82,12 +83,14 @@ static tw_range tw_agreed_cuts(const int64_t *cuts, tw_run a, tw_run b, int64_t 
     for (int64_t half = (int64_t)1 << (63 - __builtin_clzll((uint64_t)(count - 1) / TW_TILE | 1)); half > 0;
          half >>= 1) {
         int64_t middle = (own & -2 * half) + half, place = middle * TW_TILE;
+        if (place >= count)
+            continue;
         int64_t cut = tw_get_cut(cuts, a, b, width, tile - own + middle, flip);
         cut = TW_GREATER(cut, TW_GREATER(from_a.first, place - from_b.end));
         cut = TW_LESSER(cut, TW_LESSER(from_a.end, place - from_b.first));
         if (place <= before)
             from_a.first = cut, from_b.first = place - cut;
-        else if (place < count)
+        else
             from_a.end = cut, from_b.end = place - cut;
     }
     return from_a;

@@ -6,10 +6,29 @@ enum { TW_ITEMS = TW_TEAM_ITEMS };
 
 TW_SHARED tw_key tw_keys[TW_TILE];
 TW_SHARED uint16_t tw_origins[TW_TILE];
-// Under a doubted order: where each item starts in the first run, and whether one has ended elsewhere than the next
-// starts. The keys then stay as they are.
-TW_SHARED uint16_t tw_starts[TW_ITEMS];
-TW_SHARED int tw_disagrees[1];
+TW_SHARED uint16_t tw_starts[TW_ITEMS]; // of each item in the first run, under a doubted order
+
+// ---- Whether a doubted order has contradicted itself. From then on the team leaves its keys as they are. ----
+
+TW_SHARED int tw_contradictions[1];
+
+static void tw_clear_contradictions(void)
+{
+    if (TW_DOUBTS_ORDER && tw_local_id(0) == 0)
+        tw_contradictions[0] = 0;
+}
+
+static void tw_note_contradiction(void)
+{
+    tw_atomic_or(&tw_contradictions[0], 1);
+}
+
+static bool tw_is_contradicted(void)
+{
+    return TW_DOUBTS_ORDER && tw_contradictions[0];
+}
+
+// ---- A tile ----
 
 static tw_key tw_key_at(int at)
 {
@@ -57,8 +76,7 @@ static void tw_stage_runs(tw_run a, tw_run b)
         if (b.first + tw_striped(k) < b.end)
             tw_put(in_b, from_b[k], (uint16_t)in_b);
     }
-    if (TW_DOUBTS_ORDER && tw_local_id(0) == 0)
-        tw_disagrees[0] = 0;
+    tw_clear_contradictions();
     tw_barrier();
 }
 
@@ -103,12 +121,12 @@ static void tw_merge_staged(int first, int middle, int end, uint64_t flip)
     uint16_t origins[TW_PER_ITEM] = {0};
     int last = tw_own_first() < end ? tw_merge_own(keys, origins, first, middle, end, flip) : 0;
     tw_barrier();
-    if (TW_DOUBTS_ORDER) {
+    if (TW_DOUBTS_ORDER) { // each item must end where the next starts
         if (tw_own_first() + TW_PER_ITEM < end && last != tw_starts[tw_within(tw_local_id(0) + 1, TW_ITEMS)])
-            tw_atomic_or(&tw_disagrees[0], 1);
+            tw_note_contradiction();
         tw_barrier();
     }
-    if (tw_own_first() < end && !(TW_DOUBTS_ORDER && tw_disagrees[0]))
+    if (tw_own_first() < end && !tw_is_contradicted())
 #pragma unroll
         for (int k = 0; k < TW_PER_ITEM; k++)
             tw_put(tw_own_first() + k, keys[k], origins[k]);

@@ -45,10 +45,8 @@ TW_SHARED tw_heads tw_span_heads[TW_HEAD_WORDS];
 TW_SHARED tw_key tw_span_keys[2 * TW_SPAN];
 TW_SHARED tw_value tw_span_values[TW_HAS_VALUES ? 2 * TW_SPAN : 1];
 TW_SHARED int tw_longest[1]; // of the short segments that have several runs, or 0
-// Under a doubted order: a bit for each place, which every pass flips, and whether two keys have wanted one place. The
-// keys then stay as they are.
+// Under a doubted order: a bit for each place, which every pass flips, so that no two keys take one place.
 TW_SHARED uint32_t tw_flips[TW_HEAD_WORDS];
-TW_SHARED int tw_collides[1];
 
 static tw_key tw_span_key(int at)
 {
@@ -75,8 +73,7 @@ static void tw_load_heads(const uint32_t *tally)
         tw_longest[0] = 0;
     if (TW_DOUBTS_ORDER && item < TW_HEAD_WORDS)
         tw_flips[item] = 0;
-    if (TW_DOUBTS_ORDER && item == 0)
-        tw_collides[0] = 0;
+    tw_clear_contradictions();
     tw_barrier();
     if (item < TW_HEAD_WORDS) {
         uint32_t earlier = 0, later = 0;
@@ -207,7 +204,7 @@ static bool tw_claim_place(int place, int side)
     uint32_t bit = 1u << (uint32_t)place % 32, *word = &tw_flips[tw_within_tile((uint32_t)place / 32, TW_HEAD_WORDS)];
     bool is_free = (side ? tw_atomic_and(word, ~bit) : ~tw_atomic_or(word, bit)) & bit;
     if (!is_free)
-        tw_atomic_or(&tw_collides[0], 1);
+        tw_note_contradiction();
     return is_free;
 }
 
@@ -243,7 +240,7 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_sort_windows(uint64_t flip, const uint32_t 
                 tw_put_in_span(TW_SPAN - side + place, tw_span_pair(side + at));
         }
         tw_barrier();
-        if (TW_DOUBTS_ORDER && tw_collides[0])
+        if (tw_is_contradicted())
             break;
         if (TW_DOUBTS_ORDER)
             tw_barrier();

@@ -14,17 +14,12 @@ typedef TW_KEY tw_key;
 
 #ifdef TW_ORDER
 
-// A user's order may contradict itself, as `a < b` does where there are NaNs. A sort must still lose no key.
-#define TW_DOUBTS_ORDER 1
-
 static bool tw_precedes(tw_key tw_a, tw_key tw_b, uint64_t tw_flip)
 {
     return TW_ORDER(tw_a, tw_b);
 }
 
 #else
-
-#define TW_DOUBTS_ORDER 0
 
 static tw_key tw_ordinal(tw_key bits, uint64_t flip)
 {
