@@ -83,15 +83,27 @@ void tw_merge_sort(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pai
 #define SEGMENT_OPERANDS(from, to) \
     m->flip, &list.tally, &list.pieces, &offsets, &(from).keys, &(from).values, &(to).keys, &(to).values
 
-static tw_piece_list sort_short_in_teams(tw_call *call, const merger *m, tw_pairs pairs, tw_row offsets)
+// A zero bit for each key, and one more. They borrow the spare keys, which only long segments use, and only later.
+static tw_row new_heads(tw_call *call, tw_row spare_keys)
 {
+    tw_row heads = {.element = TW_ELEMENT(uint32_t), .count = spare_keys.count / 32 + 1};
+    heads = spare_keys.count < (int64_t)sizeof(uint32_t) ? tw_call_scratch_like(call, heads)
+                                                         : tw_row_within(spare_keys, spare_keys.offset, heads);
+    tw_call_zero(call, heads);
+    return heads;
+}
+
+static tw_piece_list sort_short_in_teams(tw_call *call, const merger *m, const tw_pairs *sides, tw_row offsets)
+{
+    tw_pairs pairs = sides[0];
+    tw_row heads = new_heads(call, sides[1].keys);
     size_t size = pairs.keys.element.size + pairs.values.element.size;
     int64_t count = pairs.keys.count;
-    tw_piece_list list = tw_call_piece_list(call, count, TW_SHORT_OF(size), m->tile, count / 32 + 1);
+    tw_piece_list list = tw_call_piece_list(call, count, TW_SHORT_OF(size), m->tile);
     tw_call_launch(call, m->program, "tw_mark_heads", offsets.count - 1,
-                   TW_CALL_ARGS(count, &list.tally, &list.pieces, &offsets));
+                   TW_CALL_ARGS(count, &heads, &list.tally, &list.pieces, &offsets));
     tw_call_launch(call, m->program, "tw_sort_windows", tw_pieces(count, TW_WINDOW_OF(size)),
-                   TW_CALL_ARGS(m->flip, &list.tally, &pairs.keys, &pairs.values));
+                   TW_CALL_ARGS(m->flip, &heads, &pairs.keys, &pairs.values));
     return list;
 }
 
@@ -99,7 +111,7 @@ static tw_piece_list sort_short_alone(tw_call *call, const merger *m, const tw_p
 {
     int64_t count = sides[0].keys.count, segments = offsets.count - 1;
     int64_t stretch = tw_pieces(segments, tw_lone_groups(call, count + segments, LEAST_STRETCH));
-    tw_piece_list list = tw_call_piece_list(call, count, m->tile, m->tile, 0);
+    tw_piece_list list = tw_call_piece_list(call, count, m->tile, m->tile);
     tw_call_launch(call, m->program, "tw_sort_short_segments", tw_pieces(segments, stretch),
                    TW_CALL_ARGS(stretch, SEGMENT_OPERANDS(sides[0], sides[1])));
     return list;
@@ -122,8 +134,7 @@ void tw_merge_sort_segments(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
     tw_recipe_type(recipe, "TW_OFFSET", offsets.element);
     merger m = compile(call, recipe, TW_DEVICE_FILE("merge_segments.c"), flip, pairs, FEWER_PER_ITEM);
     tw_pairs sides[] = {pairs, tw_spare_pairs(call, pairs)};
-    tw_piece_list list =
-        m.in_teams ? sort_short_in_teams(call, &m, pairs, offsets) : sort_short_alone(call, &m, sides, offsets);
+    tw_piece_list list = (m.in_teams ? sort_short_in_teams : sort_short_alone)(call, &m, sides, offsets);
     if (list.pieces.count > 0)
         sort_long(call, &m, list, sides, offsets);
 }

@@ -4,19 +4,17 @@
 #include "call.h"
 
 typedef struct {
-    tw_row tally, pieces; // `pieces` is TW_NONE if no segment can be long
+    tw_row tally, pieces; // TW_NONE if no segment can be long
 } tw_piece_list;
 
 // For segments of `count` elements in all, where those longer than `limit` are cut into pieces of at least `piece`. The
-// tally is zero, and is followed by `more_words` that are too.
-static inline tw_piece_list tw_call_piece_list(tw_call *call, int64_t count, int64_t limit, int64_t piece,
-                                               int64_t more_words)
+// tally is zero.
+static inline tw_piece_list tw_call_piece_list(tw_call *call, int64_t count, int64_t limit, int64_t piece)
 {
     tw_piece_list list = {tw_row_none(), tw_row_none()};
-    if (count > limit)
+    if (count > limit) {
         list.pieces = tw_call_scratch(call, TW_ELEMENT(tw_piece), count / limit + count / piece);
-    if (count > limit || more_words > 0) {
-        list.tally = tw_call_scratch(call, TW_ELEMENT(uint32_t), TW_TALLY_WORDS + more_words);
+        list.tally = tw_call_scratch(call, TW_ELEMENT(uint32_t), TW_TALLY_WORDS);
         tw_call_zero(call, list.tally);
     }
     return list;

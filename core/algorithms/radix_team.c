@@ -9,8 +9,9 @@ enum {
     MEETINGS_SIZE = 1 << 10,
     EMULATED_MEETINGS_SIZE = 8 << 10,
     COUNTING_TEAMS_PER_UNIT = 6,
-    FEW_TILES_PER_UNIT = 2, // whose counts each team adds up for itself, sooner than a launch would
+    FEW_TEAMS_PER_UNIT = 2, // whose counts each team adds up for itself, sooner than a launch would
     POST_STATES = 4,
+    LEAST_SIZE_PER_COUNT = 13, // of a team's pairs, as a multiple of the scratch for its counts
 };
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     uint64_t flip;
     tw_pairs sides[2]; // the user's and the spare
     tw_element index;
-    int64_t tile, tiles;
+    int64_t tiles, teams;
     int digits, passes;
 } sort;
 
@@ -34,9 +35,8 @@ static int keys_per_item(const tw_device_traits *device, tw_pairs pairs)
 static void move_keys(tw_call *call, const sort *s, int pass, tw_row varying, tw_row counts)
 {
     tw_pairs from = s->sides[pass % 2], to = s->sides[1 - pass % 2];
-    tw_call_launch(
-        call, s->program, "tw_move_keys", s->tiles,
-        TW_CALL_ARGS(pass, s->flip, s->tile, &varying, &counts, &to.keys, &to.values, &from.keys, &from.values));
+    tw_call_launch(call, s->program, "tw_move_keys", s->teams,
+                   TW_CALL_ARGS(pass, s->flip, &varying, &counts, &to.keys, &to.values, &from.keys, &from.values));
 }
 
 // Each pass counts and then moves.
@@ -47,15 +47,15 @@ static void sort_in_steps(tw_call *call, const sort *s)
     enum { HALF = 2 * TW_VARYING_WORDS };
     tw_row words = tw_call_scratch(call, TW_ELEMENT(uint32_t), 2 * HALF);
     tw_row varying = tw_row_slice(words, 0, TW_VARYING_WORDS), unused = tw_row_slice(words, HALF, TW_VARYING_WORDS);
-    bool sums = s->tiles > (int64_t)call->device->compute_units * FEW_TILES_PER_UNIT;
-    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * (s->tiles + sums));
+    bool sums = s->teams > (int64_t)call->device->compute_units * FEW_TEAMS_PER_UNIT;
+    tw_row counts = tw_call_scratch(call, s->index, TW_DIGIT_VALUES * (s->teams + sums));
     tw_call_zero(call, words);
     for (int pass = 0; pass < s->passes; pass++) {
-        tw_call_launch(call, s->program, "tw_count_digits", s->tiles,
-                       TW_CALL_ARGS(pass, s->flip, s->tile, pass ? &varying : &unused, pass ? &unused : &varying,
-                                    &counts, &s->sides[pass % 2].keys));
+        tw_call_launch(call, s->program, "tw_count_digits", s->teams,
+                       TW_CALL_ARGS(pass, s->flip, pass ? &varying : &unused, pass ? &unused : &varying, &counts,
+                                    &s->sides[pass % 2].keys));
         if (sums)
-            tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->tiles, &counts));
+            tw_call_launch(call, s->program, "tw_sum_counts", TW_DIGIT_VALUES, TW_CALL_ARGS(s->teams, &counts));
         move_keys(call, s, pass, varying, counts);
     }
 }
@@ -68,7 +68,7 @@ static tw_row count_all_digits(tw_call *call, const sort *s, int64_t more, tw_ro
     *varying =
         tw_row_within(all, length * all.stride, (tw_row){.element = TW_ELEMENT(uint32_t), .count = TW_VARYING_WORDS});
     tw_call_zero(call, all);
-    int64_t teams = tw_clamp(s->tiles, 1, (int64_t)call->device->compute_units * COUNTING_TEAMS_PER_UNIT);
+    int64_t teams = tw_clamp(s->teams, 1, (int64_t)call->device->compute_units * COUNTING_TEAMS_PER_UNIT);
     tw_call_launch(call, s->program, "tw_count_all_digits", teams,
                    TW_CALL_ARGS(s->flip, varying, &counts, &s->sides[0].keys));
     return counts;
@@ -77,7 +77,7 @@ static tw_row count_all_digits(tw_call *call, const sort *s, int64_t more, tw_ro
 // One launch counts all digits, and each pass only moves.
 static void sort_chained(tw_call *call, const sort *s)
 {
-    tw_row varying, counts = count_all_digits(call, s, s->tiles, &varying);
+    tw_row varying, counts = count_all_digits(call, s, s->teams, &varying);
     for (int pass = 0; pass < s->passes; pass++)
         move_keys(call, s, pass, varying, counts);
 }
@@ -95,24 +95,31 @@ void tw_radix_sort_in_teams(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
     s.digits = 8 * (int)pairs.keys.element.size / TW_DIGIT_BITS;
     s.passes = s.digits + s.digits % 2;
     int per_item = keys_per_item(call->device, pairs);
+    int64_t tile = (int64_t)per_item * TW_TEAM_ITEMS;
+    bool only_counts = s.digits == 1 && tw_row_is_none(pairs.values) &&
+                       (s.index.size == sizeof(uint32_t) || call->device->has_atomics64);
+    int64_t stretch = only_counts ? 1
+                                  : tw_pieces(LEAST_SIZE_PER_COUNT * TW_DIGIT_VALUES * (int64_t)s.index.size,
+                                              tile * (int64_t)(pairs.keys.element.size + pairs.values.element.size));
+    bool is_chained = call->device->forward_progress && stretch == 1;
+    s.tiles = tw_pieces(count, tile);
+    s.teams = tw_pieces(s.tiles, stretch);
     recipe->path = TW_DEVICE_FILE("radix_team.c");
     tw_recipe_number(recipe, "TW_PER_ITEM", (unsigned)per_item);
-    tw_recipe_number(recipe, "TW_CHAINED", call->device->forward_progress);
-    s.tile = (int64_t)per_item * TW_TEAM_ITEMS;
-    s.tiles = tw_pieces(count, s.tile);
+    tw_recipe_number(recipe, "TW_CHAINED", is_chained);
+    tw_recipe_number(recipe, "TW_STRETCH", (unsigned)stretch);
     tw_recipe_type(recipe, "TW_INDEX", s.index);
     s.program = tw_call_program(call, recipe);
     if (s.tiles == 1) {
         tw_call_launch(call, s.program, "tw_sort_tile", 1, TW_CALL_ARGS(flip, &pairs.keys, &pairs.values));
         return;
     }
-    if (s.digits == 1 && tw_row_is_none(pairs.values) &&
-        (s.index.size == sizeof(uint32_t) || call->device->has_atomics64)) {
+    if (only_counts) {
         sort_by_counting(call, &s);
         return;
     }
     s.sides[1] = tw_spare_pairs(call, pairs);
-    if (call->device->forward_progress)
+    if (is_chained)
         sort_chained(call, &s);
     else
         sort_in_steps(call, &s);

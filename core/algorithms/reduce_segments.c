@@ -26,7 +26,7 @@ static void reduce_segments(tw_call *call, tw_recipe *recipe, tw_operator op, tw
     int rows = average < ROW_SEGMENT || op.operand.size > TW_TEAM_BYTES ? 0 : average < TEAM_SEGMENT ? 1 : TW_TEAM_ROWS;
     int64_t limit = is_alone ? THREAD_LIMIT : rows ? rows * ROW_LIMIT : ITEM_LIMIT;
     limit = in.count <= TW_LEAST_PIECE ? TW_LEAST_PIECE : limit; // which spares a small call three launches
-    tw_piece_list list = tw_call_piece_list(call, in.count, limit, TW_LEAST_PIECE, 0);
+    tw_piece_list list = tw_call_piece_list(call, in.count, limit, TW_LEAST_PIECE);
     int64_t stretch = tw_pieces(out.count, tw_lone_groups(call, in.count + out.count, LEAST_STRETCH));
 #define OPERANDS &list.tally, &list.pieces, op.identity, &out, &in, &offsets
     if (is_alone)

@@ -43,11 +43,18 @@ static void sort_by_origins(tw_call *call, tw_row keys, tw_row values, tw_row of
     TW_STEP(call, tw_gather(call->stream, tw_row_view(values), tw_row_view(copy), tw_row_view(origins)));
 }
 
-// A large value moves only once, unless its index would take more scratch than a copy of the pair.
+// A large value moves only once, unless that would take much more scratch than a copy of the pair.
+static bool moves_once(tw_row keys, tw_row values)
+{
+    enum { SMALL_VALUE = 8, SLACK = 16 };
+    size_t key = keys.element.size, value = values.element.size, origin = tw_index_element(keys.count).size;
+    return value > SMALL_VALUE &&
+           origin + (value > key + origin ? value : key + origin) <= key + value + (key + value) / SLACK;
+}
+
 static void sort_rows(tw_call *call, tw_row keys, tw_row values, tw_row offsets, const tw_function *order)
 {
-    enum { SMALL_VALUE = 8, SMALL_BESIDE_NARROW_KEY = 32 };
-    if (values.element.size > (keys.element.size < sizeof(uint32_t) ? SMALL_BESIDE_NARROW_KEY : SMALL_VALUE))
+    if (moves_once(keys, values))
         sort_by_origins(call, keys, values, offsets, order);
     else
         sort_together(call, (tw_pairs){.keys = keys, .values = values}, offsets, order);

@@ -112,6 +112,15 @@ static void calls_more_than_2_to_the_31_elements(device *d)
     OK(tw_sort(d->q, bytes));
     check_byte(d, bytes, 255 * each - 1, 254);
     check_byte(d, bytes, 255 * each, 255);
+    tw_view shorts = tw_view_cast(out, uint16_t);
+    OK(tw_sequence(d->q, shorts, 0, 1));
+    OK(tw_sort(d->q, shorts));
+    int64_t first_of_last = n / 2 - (n / 2 >> 16);
+    check_byte(d, out, 2 * first_of_last - 2, 254);
+    check_byte(d, out, 2 * first_of_last, 255);
+    check_byte(d, out, 2 * first_of_last + 1, 255);
+    OK(tw_unique(d->q, tw_view_cast(tw_view_slice(bytes, 0, 0, 2 << 16), uint16_t), number, shorts));
+    cr_assert_eq(read_number(d, number), 1 << 16);
     OK(tw_fill(d->q, tw_view_slice(bytes, 0, 0, n - 3), 0));
     OK(tw_argmax(d->q, number, bytes));
     cr_assert_eq(read_number(d, number), n - 3);

@@ -98,33 +98,95 @@ static size_t bytes_recorded(const device *d)
     return bytes;
 }
 
-// A `value_size` of 0 stands for no values.
-static void check_sort_scratch(device d, uint32_t key_size, size_t value_size)
+static const tw_backend *real_backend;
+
+// A graph that never runs needs only addresses, so a test can have buffers of any size. These pass for wrapped memory,
+// which nothing frees.
+static tw_status pretend_memory(tw_device *owner, size_t size, tw_memory *memory)
 {
-    const int64_t n = 1 << 20;
-    tw_element key = {TW_ELEMENT_UINT, key_size, key_size}, value = {TW_ELEMENT_STRUCT, 1, value_size};
-    tw_buffer *keys = MADE(tw_buffer_new_shaped(d.accel, key, 1, &n));
-    tw_buffer *values = value_size ? MADE(tw_buffer_new_shaped(d.accel, value, 1, &n)) : NULL;
-    OK(tw_graph_begin(d.q));
-    OK(tw_sort_by(d.q, keys, values ? tw_view_of(values) : TW_NONE, TW_ASCENDING));
-    size_t data = (size_t)n * (key_size + value_size), used = bytes_recorded(&d);
-    cr_assert(used > data && used - data <= data * 11 / 10, "%zu bytes for keys of %u and values of %zu", used - data,
-              key_size, value_size);
-    tw_release(keys);
-    tw_release(values);
+    static uint64_t next = 1 << 20;
+    if (size < 1 << 20)
+        return real_backend->memory_new(owner, size, memory);
+    *memory = (tw_memory){.address = next, .size = size, .zeroed = true};
+    next += (size / 256 + 1) * 256;
+    return TW_OK;
 }
 
-Test(costs, a_sort_takes_a_copy_and_a_tenth)
+typedef struct {
+    uint32_t key_size;
+    size_t value_size; // 0 for no values
+} pair_sizes;
+
+static void check_sort_scratch(device d, pair_sizes sizes, int64_t n, bool in_segments, const tw_function *order)
 {
-    static const size_t sizes[][2] = {{1, 0},  {2, 0}, {4, 0}, {1, 1},  {1, 12},
-                                      {1, 36}, {4, 6}, {4, 9}, {8, 10}, {4, 64}};
-    enum { IN_STEPS, CHAINED, ON_MANY_CORES };
-    for (int way = IN_STEPS; way <= ON_MANY_CORES; way++) {
-        device d = open_as_gpu(way == CHAINED);
-        d.accel->traits.is_gpu = way != ON_MANY_CORES;
-        d.accel->traits.compute_units = 64;
-        for (size_t i = 0; i < LENGTH(sizes); i++)
-            check_sort_scratch(d, (uint32_t)sizes[i][0], sizes[i][1]);
-        tw_release(d.accel);
+    tw_element key = {TW_ELEMENT_UINT, sizes.key_size, sizes.key_size},
+               value = {TW_ELEMENT_STRUCT, 1, sizes.value_size};
+    tw_buffer *keys = MADE(tw_buffer_new_shaped(d.accel, key, 1, &n));
+    tw_buffer *values = sizes.value_size ? MADE(tw_buffer_new_shaped(d.accel, value, 1, &n)) : NULL;
+    tw_buffer *offsets = MADE(tw_buffer_new(d.accel, int64_t, 32));
+    tw_view value_view = values ? tw_view_of(values) : TW_NONE;
+    OK(tw_graph_begin(d.q));
+    OK(in_segments ? tw_sort_segments(d.q, keys, value_view, offsets, order)
+                   : tw_sort_by(d.q, keys, value_view, order));
+    size_t data = tw_slot_find(keys)->memory.size + (values ? tw_slot_find(values)->memory.size : 0);
+    size_t used = bytes_recorded(&d);
+    cr_expect(used > data && used - data <= data * 11 / 10, "%.3f copies of %ld keys of %u bytes and values of %zu%s",
+              (double)(used - data) / (double)data, (long)n, sizes.key_size, sizes.value_size,
+              in_segments ? ", in segments" : "");
+    void *handles[] = {keys, values, offsets};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+
+static void check_scratch_of_all_sorts(device d)
+{
+    static const pair_sizes sizes[] = {{1, 0},  {2, 0},  {4, 0}, {8, 0}, {1, 1},  {2, 1},  {1, 12}, {1, 29},
+                                       {1, 46}, {1, 47}, {4, 6}, {4, 9}, {8, 10}, {8, 15}, {4, 64}};
+    static tw_backend pretender;
+    real_backend = d.accel->backend;
+    pretender = *real_backend;
+    pretender.memory_new = pretend_memory;
+    d.accel->backend = &pretender;
+    d.accel->traits.max_buffer_size = UINT64_MAX;
+    d.accel->traits.memory_size = 0; // so that the pool keeps none, which it would have to clear
+    d.accel->traits.compute_units = 64;
+    tw_program *program = load(d.accel, "functions.c", TW_OPTIONS("-DSCALE=3"));
+    tw_function *is_less_byte = MADE(tw_function_new(program, "is_less_byte"));
+    // Counts take 64 bits from 2^30, and indices from 2^32.
+    static const int64_t counts[] = {1 << 20, (1 << 20) + 1, 1500000, 1 << 30, (int64_t)1 << 32};
+    for (size_t c = 0; c < LENGTH(counts); c++) {
+        for (int in_segments = 0; in_segments < 2; in_segments++) {
+            for (size_t i = 0; i < LENGTH(sizes); i++)
+                check_sort_scratch(d, sizes[i], counts[c], in_segments, TW_ASCENDING);
+            check_sort_scratch(d, sizes[0], counts[c], in_segments, is_less_byte);
+        }
     }
+    void *handles[] = {is_less_byte, program, d.accel};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+
+Test(costs, a_sort_takes_a_copy_and_a_tenth_when_chained)
+{
+    check_scratch_of_all_sorts(open_as_gpu(true));
+}
+
+Test(costs, a_sort_takes_a_copy_and_a_tenth_in_steps)
+{
+    check_scratch_of_all_sorts(open_as_gpu(false));
+}
+
+Test(costs, a_sort_takes_a_copy_and_a_tenth_on_the_least_gpu)
+{
+    device d = open_as_gpu(false);
+    d.accel->traits.target.has_warps = d.accel->traits.has_atomics64 = false;
+    d.accel->traits.max_shared_size = 32 << 10;
+    check_scratch_of_all_sorts(d);
+}
+
+Test(costs, a_sort_takes_a_copy_and_a_tenth_on_many_cores)
+{
+    device d = open_as_gpu(false);
+    d.accel->traits.is_gpu = false;
+    check_scratch_of_all_sorts(d);
 }

@@ -19,14 +19,14 @@ enum {
 };
 _Static_assert((int)TW_HEAD_WORDS <= (int)TW_ITEMS, "an item for each word");
 
-// An item for each segment. The heads follow the tally.
-TW_KERNEL void tw_mark_heads(int64_t length, TW_LIST_OPERANDS, const tw_offset *offsets)
+// An item for each segment. `heads` is all zero at first.
+TW_KERNEL void tw_mark_heads(int64_t length, uint32_t *heads, TW_LIST_OPERANDS, const tw_offset *offsets)
 {
     tw_range segment = tw_segment_at(offsets, tw_global_id(0), length);
     if (segment.end > segment.first)
-        tw_atomic_or(&tally[TW_TALLY_WORDS + segment.first / 32], 1u << segment.first % 32);
+        tw_atomic_or(&heads[segment.first / 32], 1u << segment.first % 32);
     if (tw_global_id(0) + 2 == tw_len(offsets))
-        tw_atomic_or(&tally[TW_TALLY_WORDS + segment.end / 32], 1u << segment.end % 32);
+        tw_atomic_or(&heads[segment.end / 32], 1u << segment.end % 32);
     if (segment.end - segment.first > TW_SHORT)
         tw_list_tiles((tw_list){tally, pieces}, tw_global_id(0), segment);
 }
@@ -63,12 +63,12 @@ static void tw_put_in_span(int at, tw_pair pair)
     tw_put_pair((tw_side){tw_span_keys, tw_span_values}, tw_within_tile((uint32_t)at, 2 * TW_SPAN), pair);
 }
 
-static void tw_load_heads(const uint32_t *tally)
+static void tw_load_heads(const uint32_t *heads)
 {
     int item = (int)tw_local_id(0), before = item - 1, after = item + 1;
-    int64_t word = TW_TALLY_WORDS + tw_group_id(0) * (TW_WINDOW / 32) + item;
+    int64_t word = tw_group_id(0) * (TW_WINDOW / 32) + item;
     if (item < TW_HEAD_WORDS)
-        tw_span_heads[item].bits = word < tw_len(tally) ? tally[word] : 0;
+        tw_span_heads[item].bits = word < tw_len(heads) ? heads[word] : 0;
     if (item == 0)
         tw_longest[0] = 0;
     if (TW_DOUBTS_ORDER && item < TW_HEAD_WORDS)
@@ -209,9 +209,9 @@ static bool tw_claim_place(int place, int side)
 }
 
 // A group for each window. What it does to a long segment that lies between short ones keeps equal keys in order.
-TW_KERNEL TW_GROUP(TW_ITEMS) void tw_sort_windows(uint64_t flip, const uint32_t *tally, tw_key *keys, tw_value *values)
+TW_KERNEL TW_GROUP(TW_ITEMS) void tw_sort_windows(uint64_t flip, const uint32_t *heads, tw_key *keys, tw_value *values)
 {
-    tw_load_heads(tally);
+    tw_load_heads(heads);
     int64_t base = tw_group_id(0) * TW_WINDOW;
     tw_part head = tw_segment_around(0), tail = tw_segment_around(TW_WINDOW - 1);
     tw_part part = {head.first == 0 ? 0 : head.end, tail.end - tail.first <= TW_SHORT ? tail.end : tail.first};

@@ -44,11 +44,3 @@ static void tw_note_varying(uint32_t *varying, tw_key differences)
             tw_atomic_or(&varying[word], bits);
     }
 }
-
-// The parameters of the kernel that counts each tile's digits into `counts`, and of the one that moves its keys.
-#define TW_COUNT_OPERANDS \
-    int pass, uint64_t flip, uint32_t tile, const uint32_t *varying, uint32_t *found_varying, tw_index *counts, \
-        const tw_key *keys
-#define TW_MOVE_OPERANDS \
-    int pass, uint64_t flip, uint32_t tile, const uint32_t *varying, tw_index *counts, tw_key *out_keys, \
-        tw_value *out_values, const tw_key *keys, const tw_value *values

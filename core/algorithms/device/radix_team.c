@@ -1,6 +1,9 @@
 // The radix sort's kernels for a GPU. A team sorts its tile by one digit in group memory, so that it writes the keys
 // with each digit side by side. Each item holds up to TW_PER_ITEM keys, and keeps the books for the digit with its
-// number. TW_CHAINED is 1 for what radix_chained.h describes.
+// number.
+//
+//   TW_CHAINED   1 for what radix_chained.h describes
+//   TW_STRETCH   the tiles that a team takes in turn, and that share a count for each digit; 1 if chained
 #include "radix.h"
 
 enum { TW_TILE = TW_PER_ITEM * TW_TEAM_ITEMS };
@@ -208,14 +211,15 @@ static void tw_count_key(tw_key key, uint64_t flip, int place, int digits, uint3
         tw_atomic_add(&tw_places[row][tw_digit(key, place + row, flip)], times);
 }
 
-// Counts this group's share of the tiles, and gives the bits that vary in this item's keys.
+// Counts this group's share of the stretches, and gives the bits that vary in this item's keys.
 static tw_key tw_count_tiles(const tw_key *keys, uint64_t flip, int place, int digits)
 {
     for (int row = 0; row < digits; row++)
         tw_places[row][tw_item()] = 0;
     tw_barrier();
     tw_key sample = keys[0], differences = 0;
-    for (int64_t tile = tw_group_id(0); tile <= (tw_len(keys) - 1) / TW_TILE; tile += tw_group_count(0)) {
+    for (int64_t tile = tw_group_id(0) * TW_STRETCH; tile <= (tw_len(keys) - 1) / TW_TILE;
+         tile += (tile + 1) % TW_STRETCH ? 1 : 1 + (tw_group_count(0) - 1) * TW_STRETCH) {
         tw_share share = {.held = TW_PER_ITEM};
         tw_load_share(&share, tile, tw_len(keys), flip, keys, sample);
         TW_EACH_HELD(k, &share) {
@@ -234,25 +238,26 @@ static tw_index *tw_count_at(tw_index *counts, int64_t index)
     return &counts[tw_within(index, tw_len(counts))];
 }
 
-// Unless chained, `counts` has a total for each digit, and then a row of tiles for each.
-static int64_t tw_digit_row(int64_t digit, int64_t tiles)
+// Unless chained, `counts` has a total for each digit, and then a row of teams for each.
+static int64_t tw_digit_row(int64_t digit, int64_t teams)
 {
-    return TW_DIGIT_VALUES + digit * tiles;
+    return TW_DIGIT_VALUES + digit * teams;
 }
 
-// Or, if tiles are so few that tw_sum_counts does not run, it has just a row of digits for each tile.
+// Or, if teams are so few that tw_sum_counts does not run, it has just a row of digits for each team.
 static bool tw_are_summed(const tw_index *counts)
 {
     return tw_len(counts) > tw_group_count(0) * TW_DIGIT_VALUES;
 }
 
-static tw_index *tw_own_count(tw_index *counts, int64_t tile)
+static tw_index *tw_own_count(tw_index *counts, int64_t team)
 {
-    return tw_count_at(counts, tw_are_summed(counts) ? tw_digit_row(tw_item(), tw_group_count(0)) + tile
-                                                     : tile * TW_DIGIT_VALUES + tw_item());
+    return tw_count_at(counts, tw_are_summed(counts) ? tw_digit_row(tw_item(), tw_group_count(0)) + team
+                                                     : team * TW_DIGIT_VALUES + tw_item());
 }
 
-TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(int pass, uint64_t flip, const uint32_t *varying,
+                                                       uint32_t *found_varying, tw_index *counts, const tw_key *keys)
 {
     int duty = tw_duty(pass, varying);
     if (duty < 0 || tw_len(counts) < 1 || tw_len(keys) < 1)
@@ -261,25 +266,25 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_count_digits(TW_COUNT_OPERANDS)
     *tw_own_count(counts, tw_group_id(0)) = tw_places[0][tw_item()];
 }
 
-// A group for each digit replaces its counts by those of the tiles before each, and writes their total.
-TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sum_counts(int64_t tiles, tw_index *counts)
+// A group for each digit replaces its counts by those of the teams before each, and writes their total.
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sum_counts(int64_t teams, tw_index *counts)
 {
     enum { OWN = 8 };
     if (tw_len(counts) < 1)
         return;
-    int64_t row = tw_digit_row(tw_group_id(0), tiles);
+    int64_t row = tw_digit_row(tw_group_id(0), teams);
     tw_index total = 0;
-    for (int64_t done = 0; done < tiles; done += OWN * TW_TEAM_ITEMS) {
+    for (int64_t done = 0; done < teams; done += OWN * TW_TEAM_ITEMS) {
         int64_t first = done + tw_item() * OWN;
         tw_index own[OWN], sum = 0;
 #pragma unroll
         for (int k = 0; k < OWN; k++)
-            sum += own[k] = first + k < tiles ? *tw_count_at(counts, row + first + k) : 0;
+            sum += own[k] = first + k < teams ? *tw_count_at(counts, row + first + k) : 0;
         tw_index before = total + tw_group_scan(sum) - sum;
         total += tw_group_sum(sum);
 #pragma unroll
         for (int k = 0; k < OWN; before += own[k++])
-            if (first + k < tiles)
+            if (first + k < teams)
                 *tw_count_at(counts, row + first + k) = before;
     }
     if (tw_item() == 0)
@@ -292,7 +297,7 @@ static tw_index tw_digit_start(tw_index total)
     return tw_group_scan(total) - total;
 }
 
-// Where this tile's keys with this item's digit go, unless chained.
+// Where this team's keys with this item's digit go, unless chained.
 static tw_index tw_counted_target(tw_index *counts)
 {
     enum { AT_ONCE = 16 };
@@ -315,27 +320,37 @@ static tw_index tw_counted_target(tw_index *counts)
 
 #include "radix_chained.h"
 
-TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(TW_MOVE_OPERANDS)
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_move_keys(int pass, uint64_t flip, const uint32_t *varying, tw_index *counts,
+                                                    tw_key *out_keys, tw_value *out_values, const tw_key *keys,
+                                                    const tw_value *values)
 {
     int duty = tw_duty(pass, varying);
     int64_t length = TW_LESSER(tw_pairs_length(keys, values), tw_pairs_length(out_keys, out_values));
-    if (duty == TW_IDLE || tw_len(counts) < 1 || tw_group_id(0) * TW_TILE >= length)
+    if (duty == TW_IDLE || tw_len(counts) < 1)
         return;
-    tw_share share = {.held = TW_PER_ITEM};
-    tw_load_share(&share, tw_group_id(0), length, flip, keys, tw_last_key(flip));
-    if (duty == TW_COPY) {
-        tw_load_values(&share, values);
-        tw_store_share(&share, out_keys, out_values);
-        return;
+    tw_index target = 0;
+    for (int taken = 0; taken < TW_STRETCH; taken++) {
+        int64_t tile = tw_group_id(0) * TW_STRETCH + taken;
+        if (tile * TW_TILE >= length)
+            return;
+        tw_share share = {.held = TW_PER_ITEM};
+        tw_load_share(&share, tile, length, flip, keys, tw_last_key(flip));
+        if (duty == TW_COPY) {
+            tw_load_values(&share, values);
+            tw_store_share(&share, out_keys, out_values);
+            continue;
+        }
+        uint32_t count = tw_count_share(&share, duty);
+        if (taken == 0)
+            target = TW_CHAINED ? tw_post_count(counts, pass, duty, count) : tw_counted_target(counts);
+        uint32_t start = tw_sort_share(&share, count);
+        if (TW_CHAINED) {
+            target += tw_look_back(counts, pass);
+            tw_post(counts, pass, TW_END_POSTED, target + count);
+        }
+        tw_store_sorted(&share, duty, target - start, (tw_side){out_keys, out_values}, values);
+        target += count;
     }
-    uint32_t count = tw_count_share(&share, duty);
-    tw_index target = TW_CHAINED ? tw_post_count(counts, pass, duty, count) : tw_counted_target(counts);
-    uint32_t start = tw_sort_share(&share, count);
-    if (TW_CHAINED) {
-        target += tw_look_back(counts, pass);
-        tw_post(counts, pass, TW_END_POSTED, target + count);
-    }
-    tw_store_sorted(&share, duty, target - start, (tw_side){out_keys, out_values}, values);
 }
 
 // Keys of one digit with no values need not move. This writes each tile from what tw_count_all_digits has counted.

@@ -131,6 +131,19 @@ static void sort_narrow_keys(tw_rig *d)
                 ascending);
 }
 
+// With 32 KiB of group memory a tile has 512 of these, which is so few that a team takes two.
+static void sort_bytes_with_long_values(tw_rig *d)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 512, 1024, 2560) {
+        array values = new_array(d, (tw_element){TW_ELEMENT_STRUCT, 4, 20}, n, DENSE);
+        for (int64_t i = 0; i < n; i++)
+            AT(int32_t, values, i) = (int32_t)i;
+        upload(&values);
+        check_pairs(d, new_keys(d, TW_ELEMENT(int8_t), n, DENSE), values, TW_ASCENDING, ascending);
+    }
+}
+
 static void sort_skips_the_digits_that_all_keys_share(tw_rig *d)
 {
     static const uint32_t masks[] = {0xff00ffff, 0, 0xff, 0xffff, 0xff00, 0x80000000, 0x00100100};
@@ -301,6 +314,15 @@ static void sort_segments_at_every_edge(tw_rig *d)
     }
 }
 
+// A GPU first keeps a bit for each key in the spare keys, if there are enough of those.
+static void sort_segments_of_bytes(tw_rig *d)
+{
+    int64_t n;
+    EACH_SIZE(n, d, 4, 32, 6000)
+        check_segments(d, new_keys(d, TW_ELEMENT(int8_t), n, DENSE), NULL, new_offsets(d, 5, 0, n), TW_ASCENDING,
+                       ascending);
+}
+
 // Each key is its own first index and has that for a value, so sorting again must give back the sequence.
 static void check_no_loss(tw_rig *d, const tw_function *order, int64_t n, const array *offsets)
 {
@@ -465,6 +487,7 @@ const tw_check sort_checks[] = {
     CHECK(sort_pairs_at_every_edge),
     CHECK(sort_types_directions_and_layouts),
     CHECK(sort_narrow_keys),
+    CHECK(sort_bytes_with_long_values),
     CHECK(sort_skips_the_digits_that_all_keys_share),
     CHECK(sort_skewed_and_ordered_keys),
     CHECK(sort_by_a_users_order),
@@ -472,6 +495,7 @@ const tw_check sort_checks[] = {
     CHECK(sort_the_first_few),
     CHECK(sort_segments),
     CHECK(sort_segments_at_every_edge),
+    CHECK(sort_segments_of_bytes),
     CHECK(sort_loses_nothing_by_an_order_that_contradicts_itself),
     CHECK(merge_is_stable_at_every_edge),
     CHECK(merge_keys_alone_at_every_edge),

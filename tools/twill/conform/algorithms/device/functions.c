@@ -91,6 +91,11 @@ static bool is_less(float a, float b)
     return a < b;
 }
 
+static bool is_less_byte(uint8_t a, uint8_t b)
+{
+    return a < b;
+}
+
 static float by_pointer(const float *a, const float *b)
 {
     return *a + *b;
