@@ -229,27 +229,38 @@ static void calls_move_long_doubles(device *d)
 }
 TEST_ON(cpu, calls, move_long_doubles)
 
-// OpenCL allows the least private memory.
-static void calls_merge_large_values(device *d)
+static void check_merge_of_records(device *d, size_t words)
 {
-    enum { N = 3, WORDS = 500 };
-    typedef struct {
-        int32_t words[WORDS];
-    } record;
-    static record records[2 * N];
-    for (int i = 0; i < N; i++)
-        records[i].words[WORDS - 1] = 10 + i;
-    tw_buffer *keys = counting(d->accel, N), *values = MADE(tw_buffer_new(d->accel, record, N));
+    enum { N = 3, MOST_WORDS = 500 };
+    static int32_t records[2 * N * MOST_WORDS];
+    for (size_t i = 0; i < N; i++)
+        records[(i + 1) * words - 1] = 10 + (int32_t)i;
+    tw_element record = {TW_ELEMENT_STRUCT, sizeof(int32_t), words * sizeof(int32_t)};
+    tw_buffer *keys = counting(d->accel, N), *values = MADE(tw_buffer_new_shaped(d->accel, record, 1, &(int64_t){N}));
     tw_buffer *out = MADE(tw_buffer_new(d->accel, int32_t, 2 * N)),
-              *out_values = MADE(tw_buffer_new(d->accel, record, 2 * N));
-    OK(tw_write_bytes(d->q, values, records, N * sizeof(record)));
+              *out_values = MADE(tw_buffer_new_shaped(d->accel, record, 1, &(int64_t){2 * N}));
+    OK(tw_write_bytes(d->q, values, records, N * record.size));
     OK(tw_merge_pairs(d->q, out, out_values, keys, values, keys, values, TW_ASCENDING));
-    OK(tw_read_bytes(d->q, records, out_values, sizeof records));
-    for (int i = 0; i < 2 * N; i++)
-        cr_assert_eq(records[i].words[WORDS - 1], 10 + i / 2);
+    OK(tw_read_bytes(d->q, records, out_values, 2 * N * record.size));
+    for (size_t i = 0; i < 2 * N; i++)
+        cr_assert_eq(records[(i + 1) * words - 1], 10 + (int32_t)i / 2);
     void *handles[] = {keys, values, out, out_values};
     for (size_t i = 0; i < LENGTH(handles); i++)
         tw_release(handles[i]);
 }
+
+// OpenCL allows the least private memory.
+static void calls_merge_large_values(device *d)
+{
+    check_merge_of_records(d, 500);
+}
 TEST_ON(cpu, calls, merge_large_values)
 TEST_ON(opencl, calls, merge_large_values)
+
+// These are merged from both ends but not staged, which in a loop would crash Intel's compiler for CPUs.
+static void calls_merge_values_too_large_to_stage(device *d)
+{
+    check_merge_of_records(d, 10);
+}
+TEST_ON(cpu, calls, merge_values_too_large_to_stage)
+TEST_ON(opencl, calls, merge_values_too_large_to_stage)
