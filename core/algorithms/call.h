@@ -26,7 +26,8 @@ typedef struct {
     const char *name;
     tw_status status;
     const tw_device_traits *device;
-    bool in_teams; // see device/shapes.h
+    bool in_teams;  // see device/shapes.h
+    bool may_chain; // a team may wait for one with a lower number
 
     struct {
         tw_region region;

@@ -101,7 +101,7 @@ void tw_radix_sort_in_teams(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
     int64_t stretch = only_counts ? 1
                                   : tw_pieces(LEAST_SIZE_PER_COUNT * TW_DIGIT_VALUES * (int64_t)s.index.size,
                                               tile * (int64_t)(pairs.keys.element.size + pairs.values.element.size));
-    bool is_chained = call->device->forward_progress && stretch == 1;
+    bool is_chained = call->may_chain && stretch == 1;
     s.tiles = tw_pieces(count, tile);
     s.teams = tw_pieces(s.tiles, stretch);
     recipe->path = TW_DEVICE_FILE("radix_team.c");

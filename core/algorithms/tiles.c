@@ -46,7 +46,7 @@ static bool user_may_fault(const tiling *t)
 // A group that has stopped at a fault would keep all later ones waiting.
 static bool can_chain(const tw_call *call, const tw_recipe *recipe, const tiling *t)
 {
-    return tw_call_ok(call) && call->in_teams && call->device->forward_progress && t->partial.size <= LARGEST_POSTED &&
+    return tw_call_ok(call) && call->may_chain && t->partial.size <= LARGEST_POSTED &&
            t->tiles <= TW_LANES * t->run * TW_TEAM_ITEMS && !(recipe->user && user_may_fault(t));
 }
 
@@ -79,8 +79,8 @@ static void run(tw_call *call, const tw_recipe *recipe, tiling t, tw_tiles_task 
         return;
     }
     // In place of a chain over few tiles, each team joins the totals before its own sooner than a launch would.
-    bool teams_join = task == TW_TILES_SCAN && call->in_teams && !call->device->forward_progress &&
-                      TW_SCAN_IN_TEAMS(t.partial.size) && t.tiles <= t.run * TW_LANES;
+    bool teams_join = task == TW_TILES_SCAN && call->in_teams && !call->may_chain && TW_SCAN_IN_TEAMS(t.partial.size) &&
+                      t.tiles <= t.run * TW_LANES;
     tw_row totals = tw_call_scratch(call, t.partial, t.tiles + !teams_join);
     args[0] = tw_pass_row(&totals);
     tw_call_launch(call, t.program, "tw_total_tiles", t.tiles, args, arg_count);
