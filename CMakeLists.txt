@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(twill VERSION 0.1.2 LANGUAGES C
+project(twill VERSION 0.1.3 LANGUAGES C
         DESCRIPTION "Kernels in plain C that run fast, safely and alike on CUDA, OpenCL and the CPU")
 
 option(TWILL_BUILD_TESTS "Build the tests, if Criterion is there" ${PROJECT_IS_TOP_LEVEL})

@@ -147,6 +147,8 @@ typedef enum {
     TW_SPACE_PRIVATE, // one for each item
 } tw_space;
 
+enum { TW_SHORT_VIEW = 16 << 10 };
+
 // A piece of memory that a pointer may name.
 typedef struct {
     tw_space space;
@@ -158,6 +160,7 @@ typedef struct {
     uint32_t shadow;
     // Set by the passes, where facts allow:
     bool small;     // all of it lies within 2^30 elements of element 0
+    bool is_short;  // a view that takes atomics, and lies within the TW_SHORT_VIEW bytes from element 0
     bool unaliased; // nothing that this launch writes through another object overlaps it, nor the reverse
 } tw_object;
 

@@ -16,7 +16,7 @@
 
 #define TW_VERSION_MAJOR 0
 #define TW_VERSION_MINOR 1
-#define TW_VERSION_PATCH 2
+#define TW_VERSION_PATCH 3
 
 // A static copy of Twill is built with this empty, so that it stays private to whatever links it.
 #ifndef TW_API

@@ -329,3 +329,21 @@ bool tw_ir_ended(const ir_builder *b)
 {
     return b->region->last && ir_is(b->region->last, IR_ENDS);
 }
+
+ir_range tw_ir_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step)
+{
+    ir_range range = {.variable = tw_ir_variable(b, from->type), .step = step};
+    tw_ir_set(b, range.variable, from);
+    ir_inst *loop = tw_ir_open(b, IR_LOOP, 1);
+    range.value = tw_ir_get(b, range.variable);
+    tw_ir_break_if(b, tw_ir_binary(b, IR_LE, to, range.value), loop);
+    return range;
+}
+
+void tw_ir_close_range(ir_builder *b, ir_range range)
+{
+    if (!range.step)
+        return;
+    tw_ir_set(b, range.variable, tw_ir_binary_int(b, IR_ADD, range.value, range.step));
+    tw_ir_close(b);
+}

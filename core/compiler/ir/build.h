@@ -57,6 +57,16 @@ void tw_ir_break(ir_builder *b, ir_inst *target);
 void tw_ir_break_if(ir_builder *b, ir_inst *condition, ir_inst *target);
 void tw_ir_return(ir_builder *b);
 
+// A loop in which `value` goes from one bound up to another. With only `value` set it is no loop, and one round.
+typedef struct {
+    ir_inst *value;
+    uint32_t variable;
+    int64_t step;
+} ir_range;
+
+ir_range tw_ir_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step);
+void tw_ir_close_range(ir_builder *b, ir_range range);
+
 // Whether the builder's region has ended in a BREAK or RETURN.
 bool tw_ir_ended(const ir_builder *b);
 

@@ -101,6 +101,10 @@ void tw_copy_record(ir_rewriter *r, const ir_inst *record, ir_inst *const global
 // false, and does nothing, if the check cannot fail.
 bool tw_open_report(ir_rewriter *r, const ir_inst *check, ir_inst *const global[3]);
 
+// tally.c. The pass needs a thread's code before it is widened, with no barrier on a THREADS target.
+bool tw_has_tallies(const tw_pipeline *p);
+tw_pass tw_pass_tally;
+
 // Each takes the result of tw_optimise_variant, and leaves what the printer takes: no CHECK, no GANG, no ids but those
 // of units and threads, and ir_kernel's geometry set. On a LOOPS target there are no barriers or warp operations
 // either, and each group or private object stands for one piece of the thread's scratch memory.

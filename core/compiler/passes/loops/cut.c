@@ -225,9 +225,9 @@ static void run_gangs(cutter *c, const ir_inst *first, const ir_inst *end)
     loops_items *items = &c->items;
     ir_builder *b = &items->r.b;
     const tw_gang_layout *layout = &items->plan->layout;
-    loops_range gangs = {.value = tw_ir_int(b, IR_I32, 0)};
+    ir_range gangs = {.value = tw_ir_int(b, IR_I32, 0)};
     if (c->gangs > 1)
-        gangs = tw_loops_open_range(b, gangs.value, tw_ir_int(b, IR_I32, c->gangs), 1);
+        gangs = tw_ir_open_range(b, gangs.value, tw_ir_int(b, IR_I32, c->gangs), 1);
     items->gang_number = gangs.value;
     tw_loops_open_gang(items, items->plan->shape);
     set_ids(c);
@@ -250,7 +250,7 @@ static void run_gangs(cutter *c, const ir_inst *first, const ir_inst *end)
     if (ragged)
         tw_ir_close(b);
     tw_ir_close(b);
-    tw_loops_close_range(b, gangs);
+    tw_ir_close_range(b, gangs);
 }
 
 static void run_segment(cutter *c, const ir_inst *first, const ir_inst *end)
@@ -320,9 +320,9 @@ ir_function *tw_loops_cut(const tw_pipeline *p, const loops_plan *plan, uint32_t
     ir_kernel *kernel = &b->function->kernel;
     kernel->unit_cost = plan->gang_cost * c.gangs;
     kernel->threads = 1;
-    loops_range units = {.value = tw_ir_leaf(b, IR_UNIT_ID, 0)};
+    ir_range units = {.value = tw_ir_leaf(b, IR_UNIT_ID, 0)};
     if (p->target->model == TW_TARGET_LOOPS)
-        units = tw_loops_open_range(b, units.value, tw_ir_leaf(b, IR_UNIT_END, 0), 1);
+        units = tw_ir_open_range(b, units.value, tw_ir_leaf(b, IR_UNIT_END, 0), 1);
     for (unsigned d = 0; d < 3; d++) {
         kernel->tile[d] = kernel->group[d];
         c.items.group[d] = d ? tw_ir_leaf(b, IR_UNIT_ID, d) : units.value;
@@ -333,6 +333,6 @@ ir_function *tw_loops_cut(const tw_pipeline *p, const loops_plan *plan, uint32_t
     c.group = tw_ir_open(b, IR_BLOCK, 0);
     run_spine(&c, &old->body);
     tw_ir_close(b);
-    tw_loops_close_range(b, units);
+    tw_ir_close_range(b, units);
     return tw_ir_rewrite_end(&c.items.r);
 }

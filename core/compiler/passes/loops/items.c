@@ -113,21 +113,3 @@ ir_inst *tw_loops_visit(ir_rewriter *r, const ir_inst *old)
     uint32_t granule = ir_is(old, IR_READS | IR_WRITES) ? items->granules[old->args[0]->imm] : 0;
     return granule ? access_private(items, old, granule) : tw_ir_copy(r, old);
 }
-
-loops_range tw_loops_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step)
-{
-    loops_range range = {.variable = tw_ir_variable(b, from->type), .step = step};
-    tw_ir_set(b, range.variable, from);
-    ir_inst *loop = tw_ir_open(b, IR_LOOP, 1);
-    range.value = tw_ir_get(b, range.variable);
-    tw_ir_break_if(b, tw_ir_binary(b, IR_LE, to, range.value), loop);
-    return range;
-}
-
-void tw_loops_close_range(ir_builder *b, loops_range range)
-{
-    if (!range.step)
-        return;
-    tw_ir_set(b, range.variable, tw_ir_binary_int(b, IR_ADD, range.value, range.step));
-    tw_ir_close(b);
-}

@@ -74,16 +74,6 @@ void tw_loops_open_gang(loops_items *items, tw_gang_shape shape);
 // Replaces ids, checks, returns and private accesses, and copies the rest.
 ir_inst *tw_loops_visit(ir_rewriter *r, const ir_inst *old);
 
-// A loop in which `value` goes from one bound up to another. With only `value` set it is no loop, and one round.
-typedef struct {
-    ir_inst *value;
-    uint32_t variable;
-    int64_t step;
-} loops_range;
-
-loops_range tw_loops_open_range(ir_builder *b, ir_inst *from, ir_inst *to, int64_t step);
-void tw_loops_close_range(ir_builder *b, loops_range range);
-
 // ---- walks.c ----
 
 // Whether the items' cells lie apart, and each round of the loop directly around the access takes the next of them.
@@ -119,11 +109,6 @@ tw_pass tw_loops_gather_fields;
 
 // Needs an item's code in normal form, with its checks. Leaves no normal form.
 tw_pass tw_loops_make_versions;
-
-// ---- tally.c ----
-
-// Needs a thread's code before it is widened.
-tw_pass tw_loops_tally;
 
 // ---- tile.c and cut.c: the whole of a thread's code, for a kernel without a group and for one with ----
 

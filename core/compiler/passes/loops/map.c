@@ -38,7 +38,7 @@ static loops_plan map_within(tw_pipeline *p, tw_grid_hints hints, loops_limits l
         tw_pipeline_take(p, tw_loops_tile(p, &plan), "tw_loops_tile");
     }
     if (hints.large)
-        TW_RUN(p, tw_loops_tally);
+        TW_RUN(p, tw_pass_tally);
     tw_tidy(p);
     if (plan.lanes > 1) {
         if (TW_RUN(p, tw_loops_join_walks))

@@ -44,11 +44,11 @@ static ir_inst *clipped_end(ir_builder *b, ir_inst *first, uint32_t length, int 
 }
 
 // Steps through a stretch. One that takes a single step needs no loop, since no unit begins outside the grid.
-static loops_range open_stretch(ir_builder *b, ir_inst *first, uint32_t length, uint32_t step, int dimension)
+static ir_range open_stretch(ir_builder *b, ir_inst *first, uint32_t length, uint32_t step, int dimension)
 {
     if (length == step)
-        return (loops_range){.value = first};
-    return tw_loops_open_range(b, first, clipped_end(b, first, length, dimension), step);
+        return (ir_range){.value = first};
+    return tw_ir_open_range(b, first, clipped_end(b, first, length, dimension), step);
 }
 
 static void run_masked(loops_items *items, place first)
@@ -81,8 +81,8 @@ static void run_edge(tiler *t, place first)
     ir_builder *b = &t->items.r.b;
     const loops_plan *plan = t->items.plan;
     const tw_gang_layout *layout = &plan->layout;
-    loops_range y = open_stretch(b, first.y, layout->height, 1, layout->y_dimension);
-    loops_range x = open_stretch(b, first.x, layout->width, plan->lanes, layout->x_dimension);
+    ir_range y = open_stretch(b, first.y, layout->height, 1, layout->y_dimension);
+    ir_range x = open_stretch(b, first.x, layout->width, plan->lanes, layout->x_dimension);
     place vector = {x.value, y.value};
     if (plan->retries) {
         ir_inst *end = tw_ir_binary_int(b, IR_ADD, x.value, plan->lanes);
@@ -92,8 +92,8 @@ static void run_edge(tiler *t, place first)
     run_masked(&t->items, vector);
     if (plan->retries)
         tw_ir_close(b);
-    tw_loops_close_range(b, x);
-    tw_loops_close_range(b, y);
+    tw_ir_close_range(b, x);
+    tw_ir_close_range(b, y);
 }
 
 // Whether a whole gang fits along one dimension, if need be by starting earlier.
@@ -146,14 +146,14 @@ ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
     kernel->unit_cost = plan->gang_cost * plan->gangs_x * plan->gangs_y;
     t.items.gang_number = tw_ir_int(b, IR_I32, 0);
 
-    loops_range units = tw_loops_open_range(b, tw_ir_leaf(b, IR_UNIT_ID, 0), tw_ir_leaf(b, IR_UNIT_END, 0), 1);
+    ir_range units = tw_ir_open_range(b, tw_ir_leaf(b, IR_UNIT_ID, 0), tw_ir_leaf(b, IR_UNIT_END, 0), 1);
     ir_inst *corner[] = {tw_ir_binary_int(b, IR_MUL, units.value, kernel->tile[0]),
                          tw_ir_binary_int(b, IR_MUL, tw_ir_leaf(b, IR_UNIT_ID, 1), kernel->tile[1])};
-    loops_range y = open_stretch(b, corner[across], kernel->tile[across], plan->layout.height, across);
-    loops_range x = open_stretch(b, corner[along], kernel->tile[along], plan->layout.width, along);
+    ir_range y = open_stretch(b, corner[across], kernel->tile[across], plan->layout.height, across);
+    ir_range x = open_stretch(b, corner[along], kernel->tile[along], plan->layout.width, along);
     run_place(&t, (place){x.value, y.value});
-    tw_loops_close_range(b, x);
-    tw_loops_close_range(b, y);
-    tw_loops_close_range(b, units);
+    tw_ir_close_range(b, x);
+    tw_ir_close_range(b, y);
+    tw_ir_close_range(b, units);
     return tw_ir_rewrite_end(&t.items.r);
 }

@@ -18,7 +18,7 @@ typedef struct {
     int64_t known_strides[TW_ABI_MAX_RANK]; // of a dense array, from `first_known` on
     int first_known;
     uint8_t meaningful; // facts
-    bool is_read, is_written;
+    bool is_read, is_written, takes_atomics;
 } view;
 
 typedef struct {
@@ -63,6 +63,7 @@ static void note_use(const ir_function *function, const ir_inst *inst, view *vie
         if (object->space == TW_SPACE_GLOBAL) {
             views[object->param].is_read |= ir_is(inst, IR_READS);
             views[object->param].is_written |= ir_is(inst, IR_WRITES);
+            views[object->param].takes_atomics |= inst->op == IR_ATOMIC && inst->imm < IR_COMBINE_EXCHANGE;
         }
     }
     for (unsigned i = 0; i < inst->arg_count; i++) {
@@ -125,7 +126,8 @@ tw_layout_facts *tw_layout_facts_new(tw_arena *arena, const ir_function *functio
         find_known_strides(v, signature, args);
         if (v->is_read || v->is_written)
             v->meaningful = TW_VIEW_DENSE | TW_VIEW_SMALL | TW_VIEW_ALIGNED | TW_VIEW_UNALIASED |
-                            (v->first_known < v->param->rank - 1 ? TW_VIEW_PACKED : 0);
+                            (v->first_known < v->param->rank - 1 ? TW_VIEW_PACKED : 0) |
+                            (v->takes_atomics ? TW_VIEW_SHORT : 0);
         TW_PUSH(arena, layout->views, *v);
     }
     IR_WALK(inst, &function->body)
@@ -173,6 +175,8 @@ static unsigned examine_view(const view *v, const tw_abi_view *given, footprint 
     }
     if (!is_small(low, SMALL) || !is_small(high + v->known_strides[v->param->rank - 1], SMALL))
         lost |= TW_VIEW_SMALL;
+    if (low < 0 || high * v->unit + v->size > TW_SHORT_VIEW)
+        lost |= TW_VIEW_SHORT;
     bool touches = !is_empty && (v->is_read || v->is_written);
     *touched = touches ? (footprint){given->address + low * v->unit, given->address + high * v->unit + v->size}
                        : (footprint){0, 0};
@@ -246,6 +250,7 @@ void tw_layout_facts_describe(const tw_layout_facts *layout, const uint64_t *fac
                 continue;
             unsigned known = facts_at(facts, i);
             object->small = known & TW_VIEW_SMALL;
+            object->is_short = known & TW_VIEW_SHORT;
             object->unaliased = known & TW_VIEW_UNALIASED;
             if ((known & TW_VIEW_ALIGNED) && object->align < VECTOR_BYTES)
                 object->align = VECTOR_BYTES;

@@ -27,6 +27,7 @@ enum {
     TW_VIEW_SMALL = 1 << 2,
     TW_VIEW_ALIGNED = 1 << 3,   // element 0, and each stride that the facts above leave open, to 16 bytes
     TW_VIEW_UNALIASED = 1 << 4, // see tw_object
+    TW_VIEW_SHORT = 1 << 5,     // likewise
 };
 
 // After those comes a byte with a bit for each of a few *pitches*, the parameters that an index multiplies by, as

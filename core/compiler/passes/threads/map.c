@@ -139,16 +139,13 @@ static void run_together(mapper *m, tw_gang_shape shape, ir_inst *attempt)
 static void run_edge_in_turn(mapper *m, tw_gang_shape shape)
 {
     ir_builder *b = &m->r.b;
-    uint32_t counter = tw_ir_variable(b, IR_I32);
-    tw_ir_set(b, counter, tw_ir_int(b, IR_I32, 0));
-    ir_inst *loop = tw_ir_open(b, IR_LOOP, 1), *part = tw_ir_get(b, counter);
-    tw_ir_break_if(b, tw_ir_binary_int(b, IR_EQ, part, threads_parts(m->plan)), loop);
+    ir_range parts = tw_ir_open_range(b, tw_ir_int(b, IR_I32, 0), tw_ir_int(b, IR_I32, threads_parts(m->plan)), 1);
+    ir_inst *part = parts.value;
     m->item_end = tw_ir_open(b, IR_BLOCK, 0);
     run_kernel(m, tw_ir_binary_int(b, IR_UREM, part, shape.parts_x), tw_ir_binary_int(b, IR_UDIV, part, shape.parts_x),
                true);
     tw_ir_close(b);
-    tw_ir_set(b, counter, tw_ir_binary_int(b, IR_ADD, part, 1));
-    tw_ir_close(b);
+    tw_ir_close_range(b, parts);
 }
 
 static void run_gang(mapper *m)
@@ -250,6 +247,8 @@ void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
     if (p->function->kernel.signature->has_group)
         lower_groups(p, &plan);
     tw_pipeline_take(p, map_items(p, &plan), "map_items");
+    if (plan.tallies)
+        TW_RUN(p, tw_pass_tally);
     if (parts > 1) {
         tw_tidy(p);
         TW_RUN(p, tw_pass_widen);

@@ -111,11 +111,24 @@ static uint32_t choose_width(const threads_profile *profile, gang_choice gang)
     return gang.adjacent && gang.columns > 2 ? 16 : TW_ABI_WARP;
 }
 
+// A block's tallies save the more, the more atomics it makes. Those that follow long work cost nothing anyway.
+static bool gains_by_tallies(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints)
+{
+    bool are_frequent = profile->has_loop ? profile->stores_in_loop : profile->size < HEAVY_SIZE;
+    return threads_are_tuned(p) && hints.large && profile->has_tallies && are_frequent;
+}
+
 static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints, int along)
 {
     bool has_rows = along ? !hints.narrow : hints.has_rows;
-    gang_choice gang = choose_gang(profile, has_rows, most_parts(p, profile, hints));
+    bool tallies = gains_by_tallies(p, profile, hints);
+    uint32_t most = most_parts(p, profile, hints);
+    gang_choice gang = choose_gang(profile, has_rows, most);
+    if (tallies && 2 * gang.columns * gang.rows <= most)
+        *(has_rows ? &gang.rows : &gang.columns) *= 2;
     uint32_t threads = choose_threads(p->target, profile, hints, gang.columns * gang.rows);
+    if (tallies)
+        threads = profile->registers <= LIGHT_REGISTERS ? 1024 : 512;
     threads = power_of_two_within(threads_least(threads, p->target->max_threads));
     uint32_t width = has_rows ? choose_width(profile, gang) : threads;
     if (hints.narrow && !along)
@@ -131,6 +144,7 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
         depth *= 2;
     threads_plan plan = {
         .splits[2] = {depth, 1, false}, .along = along, .threads = threads, .has_long_items = profile->has_loop};
+    plan.tallies = tallies;
     plan.guesses = profile->has_clamps && gang.adjacent;
     plan.splits[along] = (threads_split){width, gang.columns, gang.adjacent};
     plan.splits[!along] = (threads_split){height, gang.rows, true};

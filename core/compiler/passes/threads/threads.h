@@ -19,6 +19,7 @@ typedef struct {
     uint32_t threads;        // with any that pad the last warp
     bool has_long_items;     // a thread at the grid's edge that took them in turn would hold up the launch
     bool guesses;            // see tw_attempt_begin
+    bool tallies;            // see tw_pass_tally
     bool is_roomy;           // see tw_code
 } threads_plan;
 

@@ -1,10 +1,20 @@
 // Counters and histograms over a large grid add up, in the first cells of a view and in far ones, at any stride.
-// run: --grid 140001 keys=random:140001 bins=iota:3000 least=[4000000000,7,4000000000] total=[5] --print bins
+// run: count --grid 140001 keys=random:140001 bins=iota:3000 least=[4000000000,7,4000000000] total=[5] --print bins
 // and: --print least --print total
 // digest: 9f515769c913134f
-// run: --grid 140001 keys=random:140001 bins=iota:3000 least=[4000000000,7,4000000000] total=[5] --step bins=-2
+// run: count --grid 140001 keys=random:140001 bins=iota:3000 least=[4000000000,7,4000000000] total=[5] --step bins=-2
 // and: --step least=3
 // like: reference
+// run: short_views --grid 140001 keys=random:140001 bins=iota:4096 most=[-1,7,9e9] total=[5] --print bins
+// and: --print most --print total
+// digest: 632e27081808e155
+// run: short_views --grid 140001 keys=random:140001 bins=iota:4097 most=[-0.0,nan,9e9] total=[5] --step most=-1
+// and: --step total=2
+// like: reference
+// run: short_views --grid 140001 keys=iota:140001 bins=iota:4095 most=zeros:3 total=[5]
+// fault: out of bounds | @bin | index 4095 | item (4095,0,0)
+// run: pixels --grid 413,335 channels=3 image=random:335x413x3 bins=zeros:3x256 --print bins
+// digest: c24ab7fb395f9335
 #include <twill/kernel.h>
 
 TW_KERNEL void count(const unsigned *keys, int *bins, unsigned *least, int64_t *total)
@@ -15,4 +25,21 @@ TW_KERNEL void count(const unsigned *keys, int *bins, unsigned *least, int64_t *
     tw_atomic_min(&least[key % 3], key);
     if (key & 8)
         tw_atomic_add(total, key);
+}
+
+// A GPU's blocks tally a view of at most 16 KiB. Items leave early, and the last cell is hit.
+TW_KERNEL void short_views(const unsigned *keys, unsigned *bins, float *most, int64_t *total)
+{
+    unsigned key = keys[tw_global_id(0)];
+    tw_atomic_xor(&bins[key % 4096], key); // @bin
+    if (key % 5 == 0)
+        return;
+    tw_atomic_max(&most[key % 3], key % 3 ? (float)key : 0);
+    tw_atomic_add(total, key);
+}
+
+TW_KERNEL void pixels(int channels, const uint8_t image[335][413][channels], int bins[channels][256])
+{
+    for (int c = 0; c < channels; c++)
+        tw_atomic_add(&bins[c][image[tw_global_id(1)][tw_global_id(0)][c]], 1);
 }
