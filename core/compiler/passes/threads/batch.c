@@ -53,10 +53,12 @@ static const ir_inst *next_value(const ir_inst *loop, const ir_inst *get)
     return NULL;
 }
 
+// A barrier in the loop also brings what other items stored before it.
 static bool may_change(const batcher *t, const ir_inst *loop, const ir_inst *load)
 {
     const tw_object *objects = t->r.old->objects.items;
-    IR_WALK(inst, loop->body)
+    const ir_region *span = tw_ir_region_has(loop->body, IR_GROUP_WIDE) ? &t->r.old->body : loop->body;
+    IR_WALK(inst, span)
         if (ir_is(inst, IR_WRITES) && ir_may_alias(&objects[inst->args[0]->imm], &objects[load->args[0]->imm]))
             return true;
     return false;
@@ -103,15 +105,25 @@ static bool is_exit(const ir_inst *inst)
     return ir_is_exit(inst) && !inst->orelse->first;
 }
 
-// The instructions in a round; 0 if it is too large, waits for others, or may be left other than by its own tests.
-static uint32_t plain_size(const ir_inst *loop)
+// Whether all the items of a group make the same rounds.
+static bool is_in_step(const batcher *t, const ir_inst *loop)
+{
+    IR_WALK(inst, loop->body)
+        if (inst->op == IR_CHECK)
+            return false;
+    return !tw_variance_of(t->variances, loop).axes;
+}
+
+// The instructions in a round; 0 if it is too large, may be left other than by its own tests, or waits for others
+// except at a barrier that all reach.
+static uint32_t plain_size(const batcher *t, const ir_inst *loop)
 {
     uint32_t size = 0;
     IR_WALK(inst, loop->body) {
         const ir_inst *owner = inst->region->owner;
         bool is_own_test = inst->op == IR_CHECK ? owner == loop : is_exit(owner) && owner->region == loop->body;
         if (++size > LARGEST_BODY || inst->op == IR_LOOP || inst->op == IR_FENCE || inst->op == IR_PRINT ||
-            ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) ||
+            (ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) && !(inst->op == IR_BARRIER && is_in_step(t, loop))) ||
             ((inst->op == IR_CHECK || ir_is(inst, IR_ENDS)) && !is_own_test))
             return 0;
     }
@@ -127,7 +139,7 @@ static bool is_test(const ir_inst *inst)
 static uint32_t count_rounds(batcher *t, const ir_inst *loop, uint32_t most)
 {
     // A pragma speaks for itself, and the vendor's compiler unrolls a short loop whole.
-    uint32_t size = loop->imm ? 0 : plain_size(loop), loads = 0;
+    uint32_t size = loop->imm ? 0 : plain_size(t, loop), loads = 0;
     if (!size || tw_loop_is_short(loop, SHORT_ROUNDS, t->values, t->known))
         return 0;
     find_timings(t, loop);

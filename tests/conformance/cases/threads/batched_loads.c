@@ -27,6 +27,10 @@
 // expect: 24 27 30 33 36 18 20 22 24
 // run: few --grid 2 first=-40 x=iota:61 y=zeros:2 --print y
 // expect: 224 232
+// run: levels --grid 64 rows=21 x=iota:21x64 y=zeros:64
+// like: reference
+// run: published --grid 64 rows=21 x=zeros:64 y=zeros:64
+// like: reference
 #include <twill/kernel.h>
 
 TW_KERNEL void sparse(const int *starts, const int *picks, const int *x, int *y)
@@ -78,4 +82,30 @@ TW_KERNEL void few(int first, const int *x, int *y)
     for (int j = first + (int)tw_global_id(0); j < 21; j += 8)
         sum += x[j - first];
     y[tw_global_id(0)] = sum;
+}
+
+// Loads go ahead of barriers that all items reach.
+TW_KERNEL TW_GROUP(64) void levels(int rows, const int x[rows][64], int y[64])
+{
+    TW_SHARED int tile[64];
+    int item = tw_local_id(0), sum = 0;
+    for (int j = 0; j < rows; j++) {
+        tile[item] = sum + x[j][item];
+        tw_barrier();
+        sum = tile[item ^ 33];
+        tw_barrier();
+    }
+    y[item] = sum;
+}
+
+// But not if another item has stored the cell before the loop.
+TW_KERNEL TW_GROUP(64) void published(int rows, int x[64], int y[64])
+{
+    int item = tw_local_id(0), sum = 0;
+    x[item] = item + 1;
+    for (int j = 0; j < rows; j++) {
+        tw_barrier();
+        sum += x[(item + 32 + j) & 63];
+    }
+    y[item] = sum;
 }
