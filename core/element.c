@@ -119,17 +119,6 @@ bool tw_element_store(const tw_arg *arg, tw_element element, void *to)
     return true;
 }
 
-tw_element tw_layout_element(const tw_layout *layout)
-{
-    static const tw_element_kind kinds[] = {
-        [TW_LAYOUT_BOOL] = TW_ELEMENT_BOOL,     [TW_LAYOUT_INT] = TW_ELEMENT_INT,
-        [TW_LAYOUT_UINT] = TW_ELEMENT_UINT,     [TW_LAYOUT_FLOAT] = TW_ELEMENT_FLOAT,
-        [TW_LAYOUT_STRUCT] = TW_ELEMENT_STRUCT, [TW_LAYOUT_UNION] = TW_ELEMENT_STRUCT,
-        [TW_LAYOUT_ARRAY] = TW_ELEMENT_STRUCT,  [TW_LAYOUT_VOID] = TW_ELEMENT_VOID,
-    };
-    return (tw_element){kinds[layout->kind], (uint32_t)layout->align, layout->size};
-}
-
 tw_phrase tw_element_phrase(tw_element element)
 {
     tw_phrase phrase;

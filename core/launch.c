@@ -24,10 +24,10 @@ static bool is_empty(tw_grid grid)
     return grid.size[0] == 0 || grid.size[1] == 0 || grid.size[2] == 0;
 }
 
-// `size` is at least 1.
+// Both are at least 1.
 static int64_t pieces(int64_t size, uint32_t piece)
 {
-    return size <= piece ? 1 : piece <= 1 ? size : (size - 1) / piece + 1;
+    return piece & (piece - 1) ? (size - 1) / piece + 1 : ((size - 1) >> __builtin_ctz(piece)) + 1;
 }
 
 static tw_status refuse_grid(const launch *l, const char *reason)

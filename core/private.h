@@ -38,7 +38,16 @@ tw_status tw_pack_value(const tw_signature *kernel, size_t index, const tw_arg *
 tw_status tw_kernel_pack(tw_kernel *kernel, tw_grid grid, const tw_arg *args, size_t count, void *block);
 
 // What a view must hold to be passed for elements of this layout.
-tw_element tw_layout_element(const tw_layout *layout);
+static inline tw_element tw_layout_element(const tw_layout *layout)
+{
+    static const tw_element_kind kinds[] = {
+        [TW_LAYOUT_BOOL] = TW_ELEMENT_BOOL,     [TW_LAYOUT_INT] = TW_ELEMENT_INT,
+        [TW_LAYOUT_UINT] = TW_ELEMENT_UINT,     [TW_LAYOUT_FLOAT] = TW_ELEMENT_FLOAT,
+        [TW_LAYOUT_STRUCT] = TW_ELEMENT_STRUCT, [TW_LAYOUT_UNION] = TW_ELEMENT_STRUCT,
+        [TW_LAYOUT_ARRAY] = TW_ELEMENT_STRUCT,  [TW_LAYOUT_VOID] = TW_ELEMENT_VOID,
+    };
+    return (tw_element){kinds[layout->kind], (uint32_t)layout->align, layout->size};
+}
 
 // What a launch with these arguments would run, compiled if need be. Only the specialised arguments are read.
 typedef struct {

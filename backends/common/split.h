@@ -31,7 +31,14 @@ static inline tw_split tw_split_first(const int64_t units[3], int64_t max_x)
         y = tw_split_min(y, TW_SPLIT_MAX_UNITS / x);
         z = tw_split_min(z, TW_SPLIT_MAX_UNITS / (x * y));
     }
-    return (tw_split){.count = {x, y, z}, .units = {units[0], units[1], units[2]}, .step = {x, y, z}};
+    tw_split piece; // an initialiser would clear it first, which is slow
+    for (int d = 0; d < 3; d++) {
+        piece.origin[d] = 0;
+        piece.count[d] = piece.step[d] = d == 0 ? x : d == 1 ? y : z;
+        piece.units[d] = units[d];
+    }
+    piece.done = false;
+    return piece;
 }
 
 static inline void tw_split_next(tw_split *piece)

@@ -8,6 +8,9 @@ struct tw_extent {
     const c_expr *value;
     uint32_t params;
     bool uses_floats;
+    // Each launch evaluates its arrays' extents, and most only read an int, or an integer of 64 bits, at `offset`.
+    enum { COMPUTES, READS_INT, READS_LONG } form;
+    size_t offset;
 };
 
 // The kernel's parameter that a place is or lies in, with the place's offset in the argument block; else NULL.
@@ -69,6 +72,9 @@ const tw_extent *tw_extent_new(tw_context *context, const c_expr *value)
     tw_extent *extent = TW_NEW(context->arena, tw_extent);
     extent->value = value;
     survey(context, extent, value, 0);
+    const c_expr *read = value->kind == EXPR_CONVERT ? value->operands[0] : value;
+    if (is_integer(read->type) && locate_read(read, &extent->offset))
+        extent->form = read->type->kind == TYPE_INT ? READS_INT : tw_type_size(read->type) == 8 ? READS_LONG : COMPUTES;
     return extent;
 }
 
@@ -98,7 +104,7 @@ static bool evaluate(const c_expr *e, const char *args, uint64_t *bits)
     return tw_constant_apply(e, operands, bits);
 }
 
-bool tw_extent_value(const tw_extent *extent, const void *args, int64_t *value)
+static bool compute(const tw_extent *extent, const void *args, int64_t *value)
 {
     fenv_t callers;
     bool uses_floats = extent->uses_floats;
@@ -112,6 +118,19 @@ bool tw_extent_value(const tw_extent *extent, const void *args, int64_t *value)
         fesetenv(&callers);
     *value = (int64_t)bits;
     return defined;
+}
+
+bool tw_extent_value(const tw_extent *extent, const void *args, int64_t *value)
+{
+    int32_t narrow;
+    switch (extent->form) {
+    case READS_INT:
+        memcpy(&narrow, (const char *)args + extent->offset, sizeof narrow);
+        *value = narrow;
+        return true;
+    case READS_LONG: memcpy(value, (const char *)args + extent->offset, sizeof *value); return true;
+    default: return compute(extent, args, value);
+    }
 }
 
 uint32_t tw_extent_params(const tw_extent *extent)
