@@ -166,6 +166,7 @@ tw_status tw_opencl_target_named(const char *name, tw_target *target)
         .is_nvidia = nvidia,
         .exits_arrive = nvidia,
         .joins_need_barriers = !nvidia,
+        .misjudges_negations = intel,
         .has_double = true,
         .has_atomics64 = true,
     };

@@ -223,6 +223,7 @@ typedef struct {
     bool exits_arrive;          // THREADS: a thread that has left the kernel holds up no barrier
     bool shuns_nested_barriers; // THREADS: a group whose barriers are not all unconditional runs in one thread
     bool joins_need_barriers;   // THREADS: the driver may miscompile what follows a branch or loop with a barrier in it
+    bool misjudges_negations;   // THREADS: across a barrier, it takes a negated float for the same in all items
     bool has_double, has_atomics64;
 } tw_target;
 

@@ -9,13 +9,6 @@
 // Its own gives other bits in vectors than in scalars.
 #define tw_rsqrt_f32(x) (1 / sqrt(x))
 
-// Across a barrier, its CPU compiler takes what follows from a negation to be the same for all items. It cannot know
-// that launches have three dimensions, so it finds no negation in these, nor in a change to such bits.
-#define tw_hidden_bits_f32(x) (as_uint(x) ^ (get_work_dim() - 3))
-#define tw_hidden_bits_f64(x) (as_ulong(x) ^ (get_work_dim() - 3))
-#define tw_hidden_neg_f32(x) as_float(as_uint(x) ^ 1u << (get_work_dim() + 28))
-#define tw_hidden_neg_f64(x) as_double(as_ulong(x) ^ 1ul << (get_work_dim() + 60))
-
 #define tw_warp_barrier() sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define tw_ballot(word) sub_group_reduce_add((u32)((word) != 0) << get_sub_group_local_id())
 

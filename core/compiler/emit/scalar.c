@@ -123,30 +123,10 @@ static const char *root_of(tw_printer *p, const char *name, const ir_inst *x)
     return tw_arena_format(p->arena, "tw_%s_sqrt_f32(%s, %d)", name, tw_print_value(p, x), may_be_tiny);
 }
 
-static bool hides_negations(const tw_printer *p, const ir_inst *inst)
-{
-    return (ir_is_float(inst->type) || inst->op == IR_BITCAST) && inst->op != IR_MATH &&
-           p->function->kernel.signature->has_group && tw_prelude_has(p->prelude, "tw_hidden_neg_f32");
-}
-
-// A compiler makes negations of its own from `x * -1`, `-0.0f - x` and the like.
-static const char *const *hide_negative_constants(tw_printer *p, const ir_inst *inst, const char *const *operands)
-{
-    const char **hidden = tw_arena_copy(p->arena, operands, inst->arg_count * sizeof *operands);
-    for (unsigned i = 0; i < inst->arg_count; i++) {
-        const ir_inst *arg = inst->args[i];
-        if (arg->op == IR_CONST && ir_is_float(arg->type) && signbit(tw_ir_const_real(arg)))
-            hidden[i] = tw_arena_format(p->arena, "tw_hidden_neg_%s(-(%s))", tw_ir_type_name(arg->type), operands[i]);
-    }
-    return hidden;
-}
-
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands)
 {
-    const char *const *x = hides_negations(p, inst) ? hide_negative_constants(p, inst, operands) : operands;
+    const char *const *x = operands;
     ir_type from = inst->args[0]->type;
-    if (inst->op == IR_BITCAST && ir_is_float(from) && hides_negations(p, inst))
-        return call(p, "hidden_bits", tw_ir_type_name(from), 1, x);
     if (inst->op >= IR_SEXT && inst->op <= IR_BITCAST)
         return conversion(p, inst, x[0]);
     if ((inst->op == IR_LT || inst->op == IR_LE) && !ir_is_float(from))
@@ -161,8 +141,6 @@ const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const
     if ((inst->op == IR_DIV || inst->op == IR_REM) && from == IR_I32 && inst->args[1]->op != IR_CONST &&
         tw_prelude_has(p->prelude, "tw_div_by_variable_i32"))
         return call(p, inst->op == IR_DIV ? "div_by_variable" : "rem_by_variable", "i32", 2, x);
-    if (inst->op == IR_NEG && hides_negations(p, inst))
-        return call(p, "hidden_neg", tw_ir_type_name(from), 1, x);
     switch (inst->op) {
     case IR_NEG: return tw_arena_format(p->arena, "-%s", x[0]);
     case IR_NOT: return tw_arena_format(p->arena, "%c%s", from == IR_BOOL ? '!' : '~', x[0]);

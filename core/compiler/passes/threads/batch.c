@@ -351,6 +351,7 @@ ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts, tw_gri
     const ir_function *old = p->function;
     batcher t = {.parts = parts, .has_few_threads = !hints.large};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
+    t.r.b.function->kernel.is_roomy = !hints.huge && !old->kernel.signature->has_group;
     t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
     t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
     t.loaded = TW_NEW_ARRAY(t.r.arena, ir_inst *, old->inst_count);

@@ -182,7 +182,6 @@ static ir_function *map_items(const tw_pipeline *p, const threads_plan *plan)
     for (int d = 0; d < 3; d++)
         kernel->tile[d] = plan->splits[d].threads * plan->splits[d].parts;
     kernel->threads = plan->threads;
-    kernel->is_roomy = plan->is_roomy;
     kernel->lanes = 1;
     find_first_item(&m);
     if (threads_parts(plan) > 1)
@@ -237,11 +236,8 @@ void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
     uint32_t parts = threads_parts(&plan);
     if (threads_are_tuned(p) && TW_RUN(p, tw_pass_merge_bounds))
         TW_RUN(p, tw_pass_promote);
-    if (threads_are_tuned(p) &&
-        tw_pipeline_take(p, tw_threads_batch_loads(p, parts, hints), "tw_threads_batch_loads")) {
+    if (threads_are_tuned(p) && tw_pipeline_take(p, tw_threads_batch_loads(p, parts, hints), "tw_threads_batch_loads"))
         TW_RUN(p, tw_pass_promote);
-        plan.is_roomy = !hints.huge && !p->function->kernel.signature->has_group;
-    }
     if (threads_are_tuned(p) && parts == 1 && TW_RUN(p, tw_pass_try_rounds))
         TW_RUN(p, tw_pass_promote);
     if (p->function->kernel.signature->has_group)
@@ -259,4 +255,6 @@ void tw_map_to_threads(tw_pipeline *p, tw_grid_hints hints)
         join_accesses(p);
     if (p->target->joins_need_barriers)
         TW_RUN(p, tw_pass_rejoin_at_barriers);
+    if (p->target->misjudges_negations && tw_ir_region_has(&p->function->body, IR_GROUP_WIDE | IR_WARP_WIDE))
+        TW_RUN(p, tw_pass_hide_negations);
 }

@@ -20,7 +20,6 @@ typedef struct {
     bool has_long_items;     // a thread at the grid's edge that took them in turn would hold up the launch
     bool guesses;            // see tw_attempt_begin
     bool tallies;            // see tw_pass_tally
-    bool is_roomy;           // see tw_code
 } threads_plan;
 
 static inline uint32_t threads_parts(const threads_plan *plan)
@@ -32,6 +31,7 @@ static inline uint32_t threads_parts(const threads_plan *plan)
 threads_plan tw_threads_choose(const tw_pipeline *p, tw_grid_hints hints);
 
 // A pass, for threads that take `parts` items each. Needs normal form, with its checks, and does not leave it.
+// Sets ir_kernel.is_roomy.
 ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts, tw_grid_hints hints);
 
 // Each needs normal form, and does not leave it.
@@ -45,7 +45,10 @@ tw_pass tw_pass_expand_warps;
 // Joins a thread's accesses to neighbouring cells into aligned ones of up to 16 bytes. Keeps normal form.
 tw_pass tw_pass_join_accesses;
 
-// See tw_target.joins_need_barriers. Does not leave normal form, so it comes last.
+// Folding would undo it, so no pass that folds may follow.
+tw_pass tw_pass_hide_negations;
+
+// See tw_target.joins_need_barriers. Does not leave normal form.
 tw_pass tw_pass_rejoin_at_barriers;
 
 static inline uint32_t threads_least(uint32_t a, uint32_t b)
