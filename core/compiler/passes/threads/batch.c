@@ -8,36 +8,20 @@
 // Where items make the same number of rounds, a batch runs only if its early tests all pass, and the loop as it was
 // follows, for the rounds left over. Where they do not, the copies keep all their exits and checks, in order. Where
 // they make nearly the same, as in a loop that strides by the grid, such copies take only the rounds left over.
+#include "compiler/passes/threads/batch.h"
+
 #include "compiler/passes/groups/groups.h"
 #include "compiler/passes/optimise/rounds.h"
-#include "compiler/passes/threads/threads.h"
-#include "compiler/passes/variance.h"
 
 enum {
     LARGEST_BODY = 64,
     USUAL_ROUNDS = 8,
-    MOST_ROUNDS = 32, // for a grid so small that other threads cannot fill the wait
+    FEW_ROUNDS = 3, // for an inner loop, which may well be short
     LONGEST_STEP = 1 << 20,
     FEW_PARTS = 4,
     SHORT_ROUNDS = 16,
     CODE_BUDGET = 40, // instructions for each round that it would like to take
-    MOST_LOADS = 64
 };
-
-typedef enum { LATE, EARLY, EARLY_FROM_MEMORY } timing;
-
-typedef struct {
-    ir_rewriter r;
-    const tw_variances *variances;
-    uint8_t *timings; // by id, for the loop at hand
-    ir_inst **loaded; // by id: the early loads' values in the round being copied
-    uint64_t *values; // for tw_loop_is_short
-    bool *known;
-    uint32_t parts;
-    bool has_few_threads;
-    const ir_inst *decided; // the loop being copied, if its early tests are known to pass
-    bool changed;
-} batcher;
 
 static timing timing_of(const batcher *t, const ir_inst *loop, const ir_inst *value)
 {
@@ -147,7 +131,7 @@ static uint32_t count_rounds(batcher *t, const ir_inst *loop, uint32_t most)
         timing when = is_test(inst) ? timing_of(t, loop, inst->args[0]) : EARLY;
         if (when == LATE || (when != EARLY && is_exit(inst)) || (inst->op == IR_CHECK && t->parts > 1))
             return 0;
-        loads += inst->op == IR_LOAD && t->timings[inst->id] != LATE;
+        loads += is_early_load(t, inst);
     }
     uint32_t rounds = !loads ? 0 : t->parts > FEW_PARTS ? most / 2 : most;
     uint32_t most_loads = threads_least(MOST_LOADS, t->parts > FEW_PARTS ? most : t->parts > 1 ? 2 * most : 4 * most);
@@ -214,7 +198,8 @@ static ir_inst *has_room(batcher *t, const ir_inst *loop, const ir_inst *exit, u
 static void start_round(batcher *t, const ir_inst *loop, uint32_t round, uint32_t rounds, ir_inst **goes_on,
                         ir_inst **loads)
 {
-    ir_inst *is_safe = *goes_on;
+    ir_inst *skips = tw_batch_skips(t, round);
+    ir_inst *is_safe = tw_ir_binary(&t->r.b, IR_AND, *goes_on, tw_ir_unary(&t->r.b, IR_NOT, skips));
     IR_EACH(inst, loop->body) {
         t->r.b.where = inst->where;
         if (is_early_test(t, t->decided, inst))
@@ -225,15 +210,21 @@ static void start_round(batcher *t, const ir_inst *loop, uint32_t round, uint32_
         if (is_counted)
             *goes_on = tw_ir_binary(&t->r.b, IR_AND, *goes_on, has_room(t, loop, inst, rounds - 1));
         if (is_early_test(t, loop, inst))
-            *goes_on = and_passes(t, *goes_on, inst);
+            *goes_on = tw_ir_binary(&t->r.b, IR_OR, skips, and_passes(t, *goes_on, inst));
         if (!loads && t->timings[inst->id] != EARLY)
             continue;
-        if (is_test(inst))
+        if (t->faults && inst->op == IR_CHECK) {
+            ir_inst *fails = tw_ir_unary(&t->r.b, IR_NOT, tw_ir_mapped(&t->r, inst->args[0]));
+            t->faults = tw_ir_binary(&t->r.b, IR_OR, t->faults, tw_ir_binary(&t->r.b, IR_AND, is_safe, fails));
+        }
+        if (is_test(inst)) {
             is_safe = and_passes(t, is_safe, inst);
-        else if (loads && t->timings[inst->id] != LATE && inst->op == IR_LOAD)
-            *loads++ = t->r.map[inst->id] = load_if(t, inst, is_safe);
-        else if (t->timings[inst->id] != LATE && inst->op != IR_GET)
+        } else if (loads && is_early_load(t, inst)) {
+            t->r.map[inst->id] = *loads = *loads ? *loads : load_if(t, inst, is_safe);
+            loads++;
+        } else if (t->timings[inst->id] != LATE && inst->op != IR_GET) {
             tw_ir_rewrite_inst(&t->r, inst);
+        }
     }
 }
 
@@ -249,21 +240,23 @@ static void map_variables(batcher *t, const ir_inst *loop, bool is_first)
         t->r.map[get->id] = *value++;
 }
 
-// Returns whether all the early tests pass.
-static ir_inst *start_rounds(batcher *t, const ir_inst *loop, uint32_t rounds, ir_inst *(*loads)[MOST_LOADS])
+ir_inst *tw_batch_start(batcher *t, const ir_inst *loop, uint32_t rounds, ir_inst *(*loads)[MOST_LOADS])
 {
     ir_inst *goes_on = tw_ir_int(&t->r.b, IR_BOOL, true);
     for (uint32_t round = 0; round < rounds; round++) {
-        map_variables(t, loop, round == 0);
+        if (t->walker)
+            t->r.map[t->walker->id] = tw_ir_binary_int(&t->r.b, IR_ADD, t->base, round);
+        else
+            map_variables(t, loop, round == 0);
         start_round(t, loop, round, rounds, &goes_on, loads ? loads[round] : NULL);
     }
     return goes_on;
 }
 
-static void copy_round(batcher *t, const ir_inst *loop, ir_inst *const *loads)
+void tw_batch_copy_round(batcher *t, const ir_inst *loop, ir_inst *const *loads)
 {
     IR_EACH(inst, loop->body)
-        if (inst->op == IR_LOAD && t->timings[inst->id] != LATE)
+        if (is_early_load(t, inst))
             t->loaded[inst->id] = loads ? *loads++ : NULL;
     tw_ir_rewrite_region(&t->r, loop->body);
 }
@@ -275,13 +268,13 @@ static void batch(batcher *t, const ir_inst *loop, uint32_t rounds, bool whole)
     ir_inst *loads[MOST_ROUNDS][MOST_LOADS] = {0};
     ir_inst *batches = t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, 1);
     if (whole) {
-        tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, start_rounds(t, loop, rounds, NULL)), batches);
+        tw_ir_break_if(b, tw_ir_unary(b, IR_NOT, tw_batch_start(t, loop, rounds, NULL)), batches);
         t->decided = loop;
     }
     if (rounds > 1)
-        start_rounds(t, loop, rounds, loads);
+        tw_batch_start(t, loop, rounds, loads);
     for (uint32_t round = 0; round < rounds; round++)
-        copy_round(t, loop, loads[round]);
+        tw_batch_copy_round(t, loop, loads[round]);
     tw_ir_close(b);
     t->decided = NULL;
 }
@@ -319,10 +312,18 @@ static uint64_t likely_rounds(const ir_inst *loop)
     return UINT64_MAX;
 }
 
+static bool is_inner(const ir_inst *loop)
+{
+    const ir_inst *around = loop->region->owner;
+    while (around && around->op != IR_LOOP)
+        around = around->region->owner;
+    return around;
+}
+
 static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 {
     batcher *t = (batcher *)r;
-    if (t->loaded[old->id] || is_early_test(t, t->decided, old))
+    if (t->loaded[old->id] || is_early_test(t, t->decided, old) || (t->faults && old->op == IR_CHECK))
         return t->loaded[old->id];
     uint32_t rounds = old->op == IR_LOOP ? count_rounds(t, old, USUAL_ROUNDS) : 0;
     if (rounds < 2)
@@ -337,11 +338,15 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
         return NULL;
     }
     bool is_even = !diverges || counts_by_ids(old);
+    if (!is_even && rounds == USUAL_ROUNDS && tw_batch_row(t, old))
+        return NULL;
     uint32_t most = is_even && t->has_few_threads && few >= MOST_ROUNDS ? count_rounds(t, old, MOST_ROUNDS) : 0;
     if (most > rounds)
         batch(t, old, most, true);
     if (is_even)
         batch(t, old, rounds, true);
+    if (!diverges && rounds > FEW_ROUNDS && is_inner(old))
+        batch(t, old, FEW_ROUNDS, true);
     batch(t, old, diverges ? rounds : 1, false);
     return NULL;
 }

@@ -149,7 +149,8 @@ static void profile_region(profiler *p, const ir_region *region, setting where)
             bool diverges = tw_variance_diverges(p->variances, inst);
             setting inside = {where.loop, where.is_conditional || diverges, where.is_guarded || diverges};
             where.is_guarded |= diverges && ir_is_exit(inst);
-            profile_region(p, inst->body, inside);
+            if (!ir_is_for_edges(inst))
+                profile_region(p, inst->body, inside);
             if (inst->orelse)
                 profile_region(p, inst->orelse, inside);
         }
