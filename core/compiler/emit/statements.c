@@ -177,6 +177,7 @@ static void print_scalar(tw_printer *p, const ir_inst *inst)
     case IR_IF: print_construct(p, inst); break;
     case IR_BREAK: tw_print_line(p, "goto b%u;", inst->target->id); break;
     case IR_RETURN: tw_print_line(p, "return;"); break;
+    case IR_AT_EDGE: tw_print_define(p, inst, "tw_any_at_hand(%s)", tw_print_value(p, inst->args[0])); break;
     case IR_RARELY: tw_print_define(p, inst, "TW_RARELY(%s)", tw_print_value(p, inst->args[0])); break;
     case IR_LOAD: tw_print_load(p, inst); break;
     case IR_STORE: tw_print_store(p, inst); break;

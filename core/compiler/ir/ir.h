@@ -194,6 +194,12 @@ static inline bool ir_is_exit(const ir_inst *inst)
     return inst->op == IR_IF && inst->body->last && ir_is(inst->body->last, IR_ENDS);
 }
 
+// Whether it is an IF whose first side only a few items need.
+static inline bool ir_is_for_edges(const ir_inst *inst)
+{
+    return inst->op == IR_IF && inst->args[0]->op == IR_AT_EDGE;
+}
+
 // Whether it is arithmetic that takes many times as long as a sum.
 static inline bool ir_is_slow(const ir_inst *inst)
 {

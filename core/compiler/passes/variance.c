@@ -255,6 +255,7 @@ static tw_variance value_variance(const tw_variances *v, const ir_inst *inst)
                                                                                                          : opaque;
     case IR_GANG_IS_REGULAR:
     case IR_GROUP_REDUCE: return (tw_variance){0};
+    case IR_AT_EDGE:
     case IR_WARP_REDUCE:
     case IR_WARP_BALLOT: return (tw_variance){.axes = TW_AXIS_GANGS};
     case IR_WARP_SHUFFLE: {

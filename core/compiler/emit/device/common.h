@@ -164,3 +164,5 @@ TW_DEFINE_TO_UNSIGNED(tw_ftou_i64_f64, u64, f64, 0x1p64)
     TW_BY_CAS(u64, tw_atomic_load_i64, tw_atomic_cas_i64, tw_f64_bits, tw_f64_from, old, cell, update)
 
 #define TW_RARELY(condition) __builtin_expect(!!(condition), 0)
+// True if the condition is. It may also be if it is in a thread that runs in step with this one.
+#define tw_any_at_hand(condition) (condition)

@@ -14,6 +14,16 @@ TW_DEFINE_PTX_EXTREME(tw_max_f32, f32, "max.f32", "f")
 TW_DEFINE_PTX_EXTREME(tw_min_f64, f64, "min.f64", "d")
 TW_DEFINE_PTX_EXTREME(tw_max_f64, f64, "max.f64", "d")
 
+TW_FUNCTION bool tw_any_at_hand(bool condition)
+{
+    u32 any;
+    asm volatile("{ .reg .pred p; .reg .b32 mask; setp.ne.u32 p, %1, 0; activemask.b32 mask;"
+                 "vote.sync.any.pred p, p, mask; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((u32)condition));
+    return any;
+}
+
 // Only these two give 0 for a NaN.
 #define TW_DEFINE_PTX_CONVERSION(name, type) \
     TW_FUNCTION u32 name(f32 x) \

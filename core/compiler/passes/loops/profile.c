@@ -238,7 +238,8 @@ static void profile_region(profiler *p, const ir_region *region, setting at)
                                                            : ROUNDS * 3 / 2;
         }
         uint64_t before = p->profile.part_cost;
-        profile_region(p, inst->body, inside);
+        if (!ir_is_for_edges(inst))
+            profile_region(p, inst->body, inside);
         if (inst->op == IR_LOOP)
             profile_loop(p, inst, inside.depth, (p->profile.part_cost - before) / inside.gang_rounds);
         if (inst->orelse)

@@ -354,6 +354,14 @@ static void run_break(gang *g, const ir_inst *old)
     tw_ir_break(&g->r.b, g->waiting);
 }
 
+// One item at the edge takes the whole gang with it.
+static void test_for_edge(gang *g, const ir_inst *old)
+{
+    ir_inst *any = g->shape.compact ? tw_ir_int(&g->r.b, IR_BOOL, true)
+                                    : tw_ir_unary(&g->r.b, IR_NOT, holds_for_all(g, old->args[0], false));
+    tw_gang_define_base(g, old, 0, g->on_cpu || g->shape.compact ? any : tw_gang_emit(g, old, &any, false));
+}
+
 // Returns whether it has widened the rest of the region too.
 static bool widen_one(gang *g, const ir_inst *old)
 {
@@ -370,6 +378,7 @@ static bool widen_one(gang *g, const ir_inst *old)
     case IR_BREAK: run_break(g, old); break;
     case IR_GANG_IS_REGULAR: tw_gang_test_assumptions(g, old); break;
     case IR_GANG_COMMITS: break;
+    case IR_AT_EDGE: test_for_edge(g, old); break;
     case IR_GET: tw_gang_get(g, old); break;
     case IR_SET: tw_gang_set(g, old); break;
     case IR_LOAD: tw_gang_load(g, old); break;

@@ -1,0 +1,444 @@
+// A loop over an item's neighbourhood tests or clamps its coordinates in each round, though only items near an edge
+// need that. Such a nest of loops gets a second copy for the *interior*, in which those tests have their usual outcome,
+// and loops such as `for (i = x - r; i <= x + r; i++)` make the same rounds in all items. One test ahead chooses the
+// copy.
+//
+// Values are taken as sums of *atoms*, which come from outside the nest, and of counters, which lie between two such
+// sums. The test also finds the atoms small, so that no sum wraps. What is usual is a guess, and only speed depends on
+// it.
+#include "compiler/passes/optimise/rounds.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/proof/linear.h"
+#include "compiler/passes/variance.h"
+
+#include <stdlib.h>
+
+enum {
+    SMALL = 1 << 28,
+    HEAVIEST = 7, // times SMALL, with half as much again for a constant, fits an IR_I32
+    LOW_EDGE = 16,
+    DEEPEST_SUM = 8,
+    LARGEST_NEST = 250,
+    MOST_ATOMS = 16,
+    MOST_COUNTERS = 4,
+    MOST_NEEDS = 24,
+};
+
+typedef struct {
+    const ir_inst *get;
+    tw_sum first, last;
+    int64_t weight;
+} counter;
+
+// A sum's unknowns are the atoms' numbers, and after MOST_ATOMS those of the counters, outermost first.
+typedef struct {
+    const ir_inst *nest;
+    const ir_inst *atoms[MOST_ATOMS];
+    counter counters[MOST_COUNTERS]; // of the loops whose tests have been passed
+    tw_sum needs[MOST_NEEDS];        // sums of atoms that must not be negative
+    struct counts {
+        uint32_t atoms, counters, needs;
+    } count;
+    bool gains;
+} survey;
+
+// A loop whose rounds are counted from 0 instead.
+typedef struct {
+    const ir_inst *get, *test;
+    tw_sum first, rounds;
+} recount;
+
+typedef struct {
+    ir_rewriter r;
+    const tw_variances *variances;
+    survey s;
+    // By old id. What a comparison is in the interior, as 1 + its truth; or 1 + the operand that a clamp is.
+    uint8_t *outcomes;
+    recount **recounts;
+    enum { OUTSIDE, AT_EDGE, IN_INTERIOR } place;
+    bool changed;
+} splitter;
+
+// ---- Sums ----
+
+static tw_sum sum_of_unknown(uint32_t unknown)
+{
+    return (tw_sum){.factors = {1}, .unknowns = {unknown}, .count = 1};
+}
+
+static bool is_own(const splitter *t, uint32_t atom)
+{
+    return tw_variance_of(t->variances, t->s.atoms[atom]).axes;
+}
+
+static bool has_counter(const tw_sum *sum)
+{
+    return sum->count && sum->unknowns[sum->count - 1] >= MOST_ATOMS;
+}
+
+// The multiples of SMALL that it may reach.
+static int64_t weight_of(const survey *s, const tw_sum *sum)
+{
+    int64_t weight = sum->constant < -SMALL / 2 || sum->constant > SMALL / 2 ? HEAVIEST + 1 : 0;
+    for (uint32_t i = 0; i < sum->count; i++) {
+        uint32_t unknown = sum->unknowns[i];
+        weight += llabs(sum->factors[i]) * (unknown < MOST_ATOMS ? 1 : s->counters[unknown - MOST_ATOMS].weight);
+    }
+    return weight;
+}
+
+static bool combine(const survey *s, tw_sum *result, int64_t a, const tw_sum *x, int64_t b, const tw_sum *y)
+{
+    return tw_sum_combine(result, a, x, b, y) && weight_of(s, result) <= HEAVIEST;
+}
+
+// Makes it the least that it is in any round.
+static bool take_least(const survey *s, tw_sum *sum)
+{
+    while (has_counter(sum)) {
+        int64_t factor = sum->factors[--sum->count];
+        const counter *c = &s->counters[sum->unknowns[sum->count] - MOST_ATOMS];
+        if (!combine(s, sum, 1, sum, factor, factor > 0 ? &c->first : &c->last))
+            return false;
+    }
+    return true;
+}
+
+static bool differs_between_items(const splitter *t, tw_sum sum)
+{
+    bool differs = false;
+    for (uint32_t i = 0; take_least(&t->s, &sum) && i < sum.count; i++)
+        differs |= is_own(t, sum.unknowns[i]);
+    return differs;
+}
+
+// Adds to the test that `low + gap <= high` in all rounds.
+static bool require(survey *s, const tw_sum *low, int64_t gap, const tw_sum *high)
+{
+    tw_sum *need = &s->needs[s->count.needs];
+    if (s->count.needs == MOST_NEEDS || !combine(s, need, 1, high, -1, low) || !take_least(s, need))
+        return false;
+    need->constant -= gap;
+    s->count.needs++;
+    return true;
+}
+
+static bool require_natural(survey *s, const tw_sum *sum)
+{
+    return require(s, &(tw_sum){0}, 0, sum);
+}
+
+// ---- What values are in the interior ----
+
+// Edges are few only where neighbouring items have neighbouring coordinates, and those span the grid.
+static bool take_as_atom(splitter *t, const ir_inst *value, tw_sum *sum)
+{
+    survey *s = &t->s;
+    uint32_t atom = 0;
+    while (atom < s->count.atoms && s->atoms[atom] != value)
+        atom++;
+    bool is_inside = value->region && tw_ir_region_within(value->region, s->nest->body);
+    bool is_regular = tw_variance_of(t->variances, value).kind == TW_STRIDE_EXACT && value->op != IR_LOCAL_ID;
+    if (is_inside || !is_regular || atom == MOST_ATOMS)
+        return false;
+    s->atoms[atom] = value;
+    s->count.atoms += atom == s->count.atoms;
+    *sum = sum_of_unknown(atom);
+    return true;
+}
+
+static bool sum_of(splitter *t, const ir_inst *value, int depth, tw_sum *sum);
+
+// Finds the operands' sums, and which of them is the coordinate: the other must be the same for all items and rounds.
+static int find_coordinate(splitter *t, const ir_inst *inst, int depth, tw_sum sides[2])
+{
+    if (!sum_of(t, inst->args[0], depth, &sides[0]) || !sum_of(t, inst->args[1], depth, &sides[1]))
+        return -1;
+    int side = differs_between_items(t, sides[1]);
+    return differs_between_items(t, sides[side]) && !differs_between_items(t, sides[!side]) &&
+                   !has_counter(&sides[!side])
+               ? side
+               : -1;
+}
+
+// A bound is the image's size, unless it is about 0, or the coordinate has had it added, as before a remainder.
+static bool is_low_edge(const tw_sum *coordinate, const tw_sum *bound)
+{
+    tw_sum distance;
+    if (bound->count == 0)
+        return bound->constant <= LOW_EDGE;
+    return tw_sum_combine(&distance, 1, coordinate, -1, bound) && distance.count + bound->count == coordinate->count;
+}
+
+// Each gives an entry of `outcomes`, or 0.
+static uint8_t settle_comparison(splitter *t, const ir_inst *test, int depth, tw_sum *coordinate)
+{
+    tw_sum sides[2];
+    bool is_unsigned = test->op == IR_ULT || test->op == IR_ULE, is_strict = test->op == IR_LT || test->op == IR_ULT;
+    int side = test->op >= IR_LT && test->op <= IR_ULE ? find_coordinate(t, test, depth, sides) : -1;
+    if (side < 0 || (is_unsigned && !(require_natural(&t->s, &sides[0]) && require_natural(&t->s, &sides[1]))))
+        return 0;
+    *coordinate = sides[side];
+    bool truth = is_low_edge(coordinate, &sides[!side]) == side;
+    return require(&t->s, &sides[!truth], truth == is_strict, &sides[truth]) ? 1 + truth : 0;
+}
+
+static uint8_t settle_clamp(splitter *t, const ir_inst *clamp, int depth, tw_sum *coordinate)
+{
+    if (clamp->op == IR_ABS)
+        return sum_of(t, clamp->args[0], depth, coordinate) && differs_between_items(t, *coordinate) &&
+               require_natural(&t->s, coordinate);
+    tw_sum sides[2];
+    int side = clamp->op >= IR_MIN && clamp->op <= IR_UMAX ? find_coordinate(t, clamp, depth, sides) : -1;
+    int lower = side ^ (clamp->op == IR_MAX || clamp->op == IR_UMAX);
+    if (side < 0 || (clamp->op >= IR_UMIN && !require_natural(&t->s, &sides[lower])))
+        return 0;
+    *coordinate = sides[side];
+    return require(&t->s, &sides[lower], 0, &sides[!lower]) ? (uint8_t)(1 + side) : 0;
+}
+
+static bool take_apart(splitter *t, const ir_inst *value, int depth, tw_sum *sum)
+{
+    tw_sum other = {0};
+    switch (value->op) {
+    case IR_ADD:
+    case IR_SUB:
+        return sum_of(t, value->args[0], depth, sum) && sum_of(t, value->args[1], depth, &other) &&
+               combine(&t->s, sum, 1, sum, value->op == IR_ADD ? 1 : -1, &other);
+    case IR_NEG: return sum_of(t, value->args[0], depth, sum) && combine(&t->s, sum, -1, sum, 0, &other);
+    case IR_MUL:
+        return value->args[1]->op == IR_CONST && sum_of(t, value->args[0], depth, sum) && has_counter(sum) &&
+               combine(&t->s, sum, ir_const_value(value->args[1]), sum, 0, &other);
+    case IR_SELECT: {
+        uint8_t outcome = settle_comparison(t, value->args[0], depth, &other);
+        return outcome && sum_of(t, value->args[3 - outcome], depth, sum);
+    }
+    default: return settle_clamp(t, value, depth, sum);
+    }
+}
+
+static bool sum_of(splitter *t, const ir_inst *value, int depth, tw_sum *sum)
+{
+    survey *s = &t->s;
+    if (value->type != IR_I32)
+        return false;
+    if (value->op == IR_CONST) {
+        *sum = sum_of_constant(ir_const_value(value));
+        return weight_of(s, sum) == 0;
+    }
+    for (uint32_t i = 0; i < s->count.counters; i++) {
+        if (s->counters[i].get == value) {
+            *sum = sum_of_unknown(MOST_ATOMS + i);
+            return true;
+        }
+    }
+    struct counts before = s->count;
+    if (depth > 0 && take_apart(t, value, depth - 1, sum))
+        return true;
+    s->count = before;
+    return take_as_atom(t, value, sum);
+}
+
+// ---- The survey of a nest ----
+
+// `exit` is the loop's first effect. It must be `if (bound <= counter) break`, or the like, after so many rounds as all
+// items share.
+static bool take_counter(splitter *t, const ir_inst *loop, const ir_inst *exit)
+{
+    survey *s = &t->s;
+    const ir_inst *test = ir_is_exit(exit) ? exit->args[0] : NULL;
+    if (!test || test->op < IR_LT || test->op > IR_ULE || s->count.counters == MOST_COUNTERS)
+        return false;
+    counter c = {.get = test->args[1]};
+    recount again = {c.get, test, .first = {0}};
+    if (!tw_is_carried(c.get, loop) || !tw_counts_rounds(c.get, loop) ||
+        !sum_of(t, tw_carried_first(c.get), DEEPEST_SUM, &c.first) || !sum_of(t, test->args[0], DEEPEST_SUM, &c.last) ||
+        (test->op >= IR_ULT && !(require_natural(s, &c.first) && require_natural(s, &c.last))))
+        return false;
+    c.last.constant -= test->op == IR_LE || test->op == IR_ULE;
+    if (!combine(s, &again.rounds, 1, &c.last, -1, &c.first) || differs_between_items(t, again.rounds))
+        return false;
+    c.weight = 1 + (weight_of(s, &c.first) > weight_of(s, &c.last) ? weight_of(s, &c.first) : weight_of(s, &c.last));
+    if (differs_between_items(t, c.first) && !has_counter(&c.first) && !has_counter(&again.rounds)) {
+        again.first = c.first;
+        again.rounds.constant++;
+        t->recounts[loop->id] = tw_arena_copy(t->r.arena, &again, sizeof again);
+        s->gains = true;
+    }
+    s->counters[s->count.counters++] = c;
+    return true;
+}
+
+static uint8_t settle(splitter *t, const ir_inst *inst)
+{
+    tw_sum coordinate;
+    uint8_t outcome = (inst->type == IR_BOOL ? settle_comparison : settle_clamp)(t, inst, DEEPEST_SUM, &coordinate);
+    return outcome && has_counter(&coordinate) ? outcome : 0;
+}
+
+static void survey_region(splitter *t, const ir_region *region)
+{
+    survey *s = &t->s;
+    uint32_t counters = s->count.counters;
+    bool awaits_exit = region->owner->op == IR_LOOP;
+    if (awaits_exit)
+        t->recounts[region->owner->id] = NULL;
+    IR_EACH(inst, region) {
+        if (ir_is(inst, IR_NESTS))
+            survey_region(t, inst->body);
+        if (inst->op == IR_IF)
+            survey_region(t, inst->orelse);
+        struct counts before = s->count;
+        t->outcomes[inst->id] = ir_is(inst, IR_ARITH) ? settle(t, inst) : 0;
+        s->gains |= t->outcomes[inst->id] != 0;
+        if (!t->outcomes[inst->id] && !(awaits_exit && ir_is(inst, IR_EFFECT) && take_counter(t, region->owner, inst)))
+            s->count = before;
+        awaits_exit &= !ir_is(inst, IR_EFFECT);
+    }
+    s->count.counters = counters;
+}
+
+static bool has_interior(splitter *t, const ir_inst *loop)
+{
+    uint32_t size = 0;
+    IR_WALK(inst, loop->body)
+        if (++size > LARGEST_NEST || ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE))
+            return false;
+    t->s.nest = loop;
+    t->s.count = (struct counts){0};
+    t->s.gains = false;
+    survey_region(t, loop->body);
+    return t->s.gains && tw_ir_region_has(loop->body, IR_READS);
+}
+
+// ---- The test, and the copies ----
+
+enum { SHARED_TERMS = 1, OWN_TERMS = 2 };
+
+// The constant is a shared term.
+static ir_inst *emit_sum(splitter *t, const tw_sum *sum, unsigned terms, int64_t sign)
+{
+    ir_builder *b = &t->r.b;
+    ir_inst *total = tw_ir_int(b, IR_I32, 0);
+    for (uint32_t i = 0; i < sum->count; i++) {
+        ir_inst *atom = tw_ir_mapped(&t->r, t->s.atoms[sum->unknowns[i]]);
+        int64_t factor = sign * sum->factors[i];
+        if (terms & (is_own(t, sum->unknowns[i]) ? OWN_TERMS : SHARED_TERMS))
+            total =
+                tw_ir_binary(b, factor > 0 ? IR_ADD : IR_SUB, total, tw_ir_binary_int(b, IR_MUL, atom, llabs(factor)));
+    }
+    return tw_ir_binary_int(b, IR_ADD, total, terms & SHARED_TERMS ? sign * (int64_t)sum->constant : 0);
+}
+
+// What differs between items must lie between two values that do not.
+typedef struct {
+    ir_inst *value, *low, *high;
+} span;
+
+static void narrow_span(ir_builder *b, span *spans, ir_inst *value, ir_inst *low, ir_inst *high)
+{
+    while (spans->value && spans->value != value)
+        spans++;
+    spans->value = value;
+    if (low)
+        spans->low = spans->low ? tw_ir_binary(b, IR_MAX, spans->low, low) : low;
+    if (high)
+        spans->high = spans->high ? tw_ir_binary(b, IR_MIN, spans->high, high) : high;
+}
+
+static ir_inst *is_at_edge(splitter *t)
+{
+    ir_builder *b = &t->r.b;
+    span spans[MOST_ATOMS + MOST_NEEDS + 1] = {0};
+    for (uint32_t i = 0; i < t->s.count.atoms; i++)
+        narrow_span(b, spans, tw_ir_mapped(&t->r, t->s.atoms[i]), tw_ir_int(b, IR_I32, -SMALL),
+                    tw_ir_int(b, IR_I32, SMALL));
+    for (const tw_sum *need = t->s.needs; need < t->s.needs + t->s.count.needs; need++) {
+        int64_t sign = 1;
+        for (uint32_t i = 0; i < need->count; i++)
+            sign = !is_own(t, need->unknowns[i]) ? sign : need->factors[i] > 0 ? 1 : -1;
+        ir_inst *limit = emit_sum(t, need, SHARED_TERMS, -sign);
+        narrow_span(b, spans, emit_sum(t, need, OWN_TERMS, sign), sign > 0 ? limit : NULL, sign > 0 ? NULL : limit);
+    }
+    // The atoms that all items share go first, so that a gang tests them once.
+    ir_inst *outside = tw_ir_int(b, IR_BOOL, false);
+    for (int own = 0; own < 2; own++) {
+        for (uint32_t i = 0; spans[i].value; i++) {
+            if (own != (i >= t->s.count.atoms || is_own(t, i)))
+                continue;
+            ir_inst *below = tw_ir_binary(b, IR_LT, spans[i].value, spans[i].low ? spans[i].low : spans[i].value);
+            ir_inst *above = tw_ir_binary(b, IR_LT, spans[i].high ? spans[i].high : spans[i].value, spans[i].value);
+            outside = tw_ir_binary(b, IR_OR, outside, tw_ir_binary(b, IR_OR, below, above));
+        }
+    }
+    return tw_ir_op(b, IR_AT_EDGE, IR_BOOL, 0, 1, &outside);
+}
+
+static void copy_recounted(splitter *t, const ir_inst *loop, const recount *again)
+{
+    ir_builder *b = &t->r.b;
+    ir_inst *first = emit_sum(t, &again->first, SHARED_TERMS | OWN_TERMS, 1);
+    ir_inst *rounds = emit_sum(t, &again->rounds, SHARED_TERMS, 1), *round = NULL;
+    uint32_t variable = tw_ir_variable(b, IR_I32);
+    tw_ir_set(b, variable, tw_ir_int(b, IR_I32, 0));
+    t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, loop->imm);
+    round = tw_ir_get(b, variable);
+    IR_EACH(inst, loop->body) {
+        if (inst == again->get)
+            t->r.map[inst->id] = tw_ir_binary(b, IR_ADD, first, round);
+        else if (inst == again->test)
+            t->r.map[inst->id] = tw_ir_binary(b, IR_LE, rounds, round);
+        else
+            tw_ir_rewrite_inst(&t->r, inst);
+    }
+    tw_ir_set(b, variable, tw_ir_binary_int(b, IR_ADD, round, 1));
+    tw_ir_close(b);
+}
+
+static ir_inst *visit_in_interior(splitter *t, const ir_inst *old)
+{
+    uint8_t outcome = old->region ? t->outcomes[old->id] : 0;
+    if (outcome)
+        return old->type == IR_BOOL ? tw_ir_int(&t->r.b, IR_BOOL, outcome - 1)
+                                    : tw_ir_mapped(&t->r, old->args[outcome - 1]);
+    if (old->op != IR_LOOP || !t->recounts[old->id])
+        return tw_ir_copy(&t->r, old);
+    copy_recounted(t, old, t->recounts[old->id]);
+    return NULL;
+}
+
+static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
+{
+    splitter *t = (splitter *)r;
+    if (t->place == IN_INTERIOR)
+        return visit_in_interior(t, old);
+    if (old->op == IR_LOOP && t->place == AT_EDGE) {
+        ir_inst rolled = *old;
+        rolled.imm = 1;
+        return tw_ir_copy(r, &rolled);
+    }
+    if (old->op != IR_LOOP || !has_interior(t, old))
+        return tw_ir_copy(r, old);
+    tw_ir_open_if(&r->b, is_at_edge(t));
+    t->place = AT_EDGE;
+    visit(r, old);
+    tw_ir_else(&r->b);
+    t->place = IN_INTERIOR;
+    visit(r, old);
+    t->place = OUTSIDE;
+    tw_ir_close(&r->b);
+    t->changed = true;
+    return NULL;
+}
+
+ir_function *tw_pass_split_interior(const tw_pipeline *p)
+{
+    const ir_function *old = p->function;
+    splitter t = {0};
+    tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
+    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
+    t.outcomes = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
+    t.recounts = TW_NEW_ARRAY(t.r.arena, recount *, old->inst_count);
+    tw_ir_rewrite_region(&t.r, &old->body);
+    return tw_ir_rewrite_end_if(&t.r, t.changed);
+}
