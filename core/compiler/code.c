@@ -41,7 +41,7 @@ static void compile(tw_context *context, const code_job *job, tw_code *code)
     tw_pipeline p = tw_stage_variant(context, job->plan, job->facts, job->target);
     tw_grid_hints hints = tw_prover_hints(job->plan->prover, job->facts);
     if (job->plan->unit->as_if_vast)
-        hints.large = hints.huge = hints.vast = true;
+        hints.large = hints.huge = hints.vast = true, hints.short_rows = false;
     bool is_tuned = p.level > 0 && (job->target->model == TW_TARGET_LOOPS || job->target->is_gpu);
     if (is_tuned && !hints.short_rows && TW_RUN(&p, tw_pass_split_interior))
         tw_tidy(&p);

@@ -28,6 +28,7 @@ typedef struct {
     const ir_inst *get;
     tw_sum first, last;
     int64_t weight;
+    uint64_t arguments; // that its rounds depend on
 } counter;
 
 // A sum's unknowns are the atoms' numbers, and after MOST_ATOMS those of the counters, outermost first.
@@ -149,25 +150,41 @@ static bool take_as_atom(splitter *t, const ir_inst *value, tw_sum *sum)
 
 static bool sum_of(splitter *t, const ir_inst *value, int depth, tw_sum *sum);
 
-// Finds the operands' sums, and which of them is the coordinate: the other must be the same for all items and rounds.
-static int find_coordinate(splitter *t, const ir_inst *inst, int depth, tw_sum sides[2])
+// A bit for each, though some may share one.
+static uint64_t arguments_of(const ir_inst *value, int depth)
 {
-    if (!sum_of(t, inst->args[0], depth, &sides[0]) || !sum_of(t, inst->args[1], depth, &sides[1]))
-        return -1;
-    int side = differs_between_items(t, sides[1]);
-    return differs_between_items(t, sides[side]) && !differs_between_items(t, sides[!side]) &&
-                   !has_counter(&sides[!side])
-               ? side
-               : -1;
+    uint64_t found = value->op == IR_ARG ? (uint64_t)1 << value->imm / sizeof(uint32_t) % 64 : 0;
+    for (unsigned i = 0; ir_is(value, IR_ARITH) && depth > 0 && i < value->arg_count; i++)
+        found |= arguments_of(value->args[i], depth - 1);
+    return found;
 }
 
-// A bound is the image's size, unless it is about 0, or the coordinate has had it added, as before a remainder.
-static bool is_low_edge(const tw_sum *coordinate, const tw_sum *bound)
+static uint64_t arguments_in(const survey *s, const tw_sum *sum)
 {
-    tw_sum distance;
-    if (bound->count == 0)
-        return bound->constant <= LOW_EDGE;
-    return tw_sum_combine(&distance, 1, coordinate, -1, bound) && distance.count + bound->count == coordinate->count;
+    uint64_t found = 0;
+    for (const uint32_t *unknown = sum->unknowns; unknown < sum->unknowns + sum->count; unknown++)
+        found |= *unknown < MOST_ATOMS ? arguments_of(s->atoms[*unknown], DEEPEST_SUM / 2)
+                                       : s->counters[*unknown - MOST_ATOMS].arguments;
+    return found;
+}
+
+// Which of two sums is a coordinate, where the other is an edge; else -1. What also sizes the loop, as `n` does in
+// `for (k = 0; k < n; k++) if (x + k < n)`, is no edge that few items come near.
+static int find_coordinate(const splitter *t, const tw_sum sides[2])
+{
+    int side = differs_between_items(t, sides[1]);
+    const tw_sum *coordinate = &sides[side], *edge = &sides[!side];
+    if (!differs_between_items(t, *coordinate) || differs_between_items(t, *edge) || has_counter(edge))
+        return -1;
+    for (uint32_t i = 0; i < t->s.count.counters; i++)
+        if (t->s.counters[i].arguments & arguments_in(&t->s, edge))
+            return -1;
+    return side;
+}
+
+static bool sums_of_operands(splitter *t, const ir_inst *inst, int depth, tw_sum sides[2])
+{
+    return sum_of(t, inst->args[0], depth, &sides[0]) && sum_of(t, inst->args[1], depth, &sides[1]);
 }
 
 // Each gives an entry of `outcomes`, or 0.
@@ -175,12 +192,27 @@ static uint8_t settle_comparison(splitter *t, const ir_inst *test, int depth, tw
 {
     tw_sum sides[2];
     bool is_unsigned = test->op == IR_ULT || test->op == IR_ULE, is_strict = test->op == IR_LT || test->op == IR_ULT;
-    int side = test->op >= IR_LT && test->op <= IR_ULE ? find_coordinate(t, test, depth, sides) : -1;
+    int side = test->op >= IR_LT && test->op <= IR_ULE && sums_of_operands(t, test, depth, sides)
+                   ? find_coordinate(t, sides)
+                   : -1;
     if (side < 0 || (is_unsigned && !(require_natural(&t->s, &sides[0]) && require_natural(&t->s, &sides[1]))))
         return 0;
     *coordinate = sides[side];
-    bool truth = is_low_edge(coordinate, &sides[!side]) == side;
+    bool truth = (sides[!side].count == 0 && sides[!side].constant <= LOW_EDGE) == side;
     return require(&t->s, &sides[!truth], truth == is_strict, &sides[truth]) ? 1 + truth : 0;
+}
+
+// A coordinate that wraps around is the unsigned minimum of itself and itself plus or minus the size.
+static uint8_t settle_wrap(splitter *t, const tw_sum sides[2], tw_sum *coordinate)
+{
+    int side = sides[1].count < sides[0].count;
+    tw_sum size, zero = {0};
+    *coordinate = sides[side];
+    if (!combine(&t->s, &size, 1, &sides[!side], -1, coordinate) || size.count != 1 || has_counter(&size) ||
+        !differs_between_items(t, *coordinate) || !require_natural(&t->s, coordinate))
+        return 0;
+    bool holds = size.factors[0] > 0 ? require_natural(&t->s, &size) : require(&t->s, &sides[!side], 1, &zero);
+    return holds ? (uint8_t)(1 + side) : 0;
 }
 
 static uint8_t settle_clamp(splitter *t, const ir_inst *clamp, int depth, tw_sum *coordinate)
@@ -189,9 +221,13 @@ static uint8_t settle_clamp(splitter *t, const ir_inst *clamp, int depth, tw_sum
         return sum_of(t, clamp->args[0], depth, coordinate) && differs_between_items(t, *coordinate) &&
                require_natural(&t->s, coordinate);
     tw_sum sides[2];
-    int side = clamp->op >= IR_MIN && clamp->op <= IR_UMAX ? find_coordinate(t, clamp, depth, sides) : -1;
+    if (clamp->op < IR_MIN || clamp->op > IR_UMAX || !sums_of_operands(t, clamp, depth, sides))
+        return 0;
+    int side = find_coordinate(t, sides);
+    if (side < 0)
+        return clamp->op == IR_UMIN ? settle_wrap(t, sides, coordinate) : 0;
     int lower = side ^ (clamp->op == IR_MAX || clamp->op == IR_UMAX);
-    if (side < 0 || (clamp->op >= IR_UMIN && !require_natural(&t->s, &sides[lower])))
+    if (clamp->op >= IR_UMIN && !require_natural(&t->s, &sides[lower]))
         return 0;
     *coordinate = sides[side];
     return require(&t->s, &sides[lower], 0, &sides[!lower]) ? (uint8_t)(1 + side) : 0;
@@ -259,6 +295,7 @@ static bool take_counter(splitter *t, const ir_inst *loop, const ir_inst *exit)
     if (!combine(s, &again.rounds, 1, &c.last, -1, &c.first) || differs_between_items(t, again.rounds))
         return false;
     c.weight = 1 + (weight_of(s, &c.first) > weight_of(s, &c.last) ? weight_of(s, &c.first) : weight_of(s, &c.last));
+    c.arguments = arguments_in(s, &again.rounds);
     if (differs_between_items(t, c.first) && !has_counter(&c.first) && !has_counter(&again.rounds)) {
         again.first = c.first;
         again.rounds.constant++;

@@ -83,10 +83,40 @@ static void load_on_both_sides(gen_writer *w)
     gen_line(w, "else { $(,,image[row][x] = h;) h ^= $(,b[x + 1] +) %s; }", cell);
 }
 
+static void scan_window(gen_writer *w)
+{
+    const char *i = gen_name(w, 'i'), *at = gen_name(w, 'v'), *radius = gen_expand(w, "$(n,n,m,9,n / 2)");
+    const char *centre = gen_expand(w, "$(x,x,x + 1,2 * x,width - x,x + y,x + k)");
+    bool is_offset = gen_chance(w, 50);
+    if (is_offset)
+        gen_line(w, "for (int %s = $(0,-%s); %s $(<,<=) %s; %s++) {", i, radius, i, radius, i);
+    else
+        gen_line(w, "for (int %s = x - %s; %s $(<,<=) x + %s; %s++) {", i, radius, i, radius, i);
+    gen_line(w, "int %s = %s $(+,+,-,+ 2 *) %s;", at, is_offset ? centre : "0", i);
+    if (gen_chance(w, 30))
+        gen_line(w, "if (%s < $(0,0,1,m)) %s = $(0,0,-%s,%s + width);", at, at, at, at);
+    if (gen_chance(w, 30))
+        gen_line(w, "if (%s $(>=,>) $(width,width - 1,40)) %s = $(width - 1,%s - width);", at, at, at);
+    gen_line(w, "if (%s $(,,+ 0u) $(<,<,<=) $(width,width,width - m,33) && %s $(>=,>) $(0,0,2)) h = h * 3 + b[%s];", at,
+             at, at);
+    if (gen_chance(w, 30))
+        gen_line(w, "else h += 7;");
+    gen_line(w, "}");
+}
+
+static void walk_row(gen_writer *w)
+{
+    const char *i = gen_name(w, 'i'), *end = gen_name(w, 'v');
+    gen_line(
+        w, "for ($(int,int,unsigned,int64_t) %s = id + (b[id] & 7), %s = %s + (b[id + 1] & $(3,15,31)); %s < %s; %s++)",
+        i, end, i, i, end, i);
+    gen_line(w, "h = h * 3 + $(a,b)[%s] $(,+ b[%s]) $(,+ a[b[%s] & 15],+ bytes[%s & 7]);", i, i, i, i);
+}
+
 void gen_idiom(gen_writer *w)
 {
-    static void (*const idioms[])(gen_writer *) = {read_neighbours, iterate,         read_block,
-                                                   divide,          count_bits,      load_on_both_sides,
-                                                   test_bounds,     update_in_place, update_in_place};
+    static void (*const idioms[])(gen_writer *) = {scan_window, walk_row,        read_neighbours, iterate,
+                                                   read_block,  divide,          count_bits,      load_on_both_sides,
+                                                   test_bounds, update_in_place, update_in_place};
     idioms[random_below(&w->random, TW_COUNT(idioms) - (w->only_writes ? 2 : 0))](w);
 }
