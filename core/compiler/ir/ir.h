@@ -221,6 +221,13 @@ static inline bool ir_is_wide(ir_type type)
     return type == IR_I64 || type == IR_F64;
 }
 
+// Whether an atomic's operands may be combined with each other before they meet its cell.
+static inline bool ir_combines_in_any_order(const ir_function *function, const ir_inst *atomic)
+{
+    bool rounds = atomic->imm == IR_COMBINE_ADD && ir_is_float(atomic->args[2]->type);
+    return atomic->imm < IR_COMBINE_EXCHANGE && (!rounds || function->kernel.fast_math);
+}
+
 // Whether two accesses differ at most in their offsets and cells.
 static inline bool ir_share_index(const ir_inst *a, const ir_inst *b)
 {

@@ -20,12 +20,11 @@ typedef struct {
     bool in_blocks; // threads share the tallies
 } tallier;
 
-static bool can_wait(const ir_inst *inst, const tally *t, const bool *is_used)
+static bool can_wait(const ir_function *function, const ir_inst *inst, const tally *t, const bool *is_used)
 {
     uint32_t size = tw_ir_cell_size(inst->access.cell);
-    return inst->op == IR_ATOMIC && !is_used[inst->id] && inst->imm < IR_COMBINE_EXCHANGE &&
-           (ir_is_integer(inst->args[2]->type) || inst->imm != IR_COMBINE_ADD) && inst->access.scale == size &&
-           inst->access.offset % (int32_t)size == 0 &&
+    return inst->op == IR_ATOMIC && !is_used[inst->id] && ir_combines_in_any_order(function, inst) &&
+           inst->access.scale == size && inst->access.offset % (int32_t)size == 0 &&
            (!t->model || (t->model->imm == inst->imm && t->model->access.cell == inst->access.cell));
 }
 
@@ -47,7 +46,7 @@ static tally *find_tallies(const tw_pipeline *p, tw_arena *arena)
         const tw_object *object = &function->objects.items[inst->args[0]->imm];
         tally *t = &tallies[inst->args[0]->imm];
         t->refused |= object->space != TW_SPACE_GLOBAL || !object->unaliased || !(on_cpu || object->is_short) ||
-                      !can_wait(inst, t, is_used);
+                      !can_wait(function, inst, t, is_used);
         t->model = t->refused ? NULL : inst;
     }
     size_t count = 0;

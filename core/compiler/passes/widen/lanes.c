@@ -236,8 +236,7 @@ static void atomic_float_sum(gang *g, const ir_inst *old)
 void tw_gang_atomic(gang *g, const ir_inst *old)
 {
     bool one_cell = !(gang_variance(g, old->args[1]).axes & TW_AXES_IN_GANG) && old->imm < IR_COMBINE_EXCHANGE;
-    bool is_float_sum = old->imm == IR_COMBINE_ADD && ir_is_float(old->args[2]->type);
-    if (one_cell && !is_float_sum)
+    if (one_cell && ir_combines_in_any_order(g->r.old, old))
         atomic_in_any_order(g, old);
     else if (one_cell && g->on_cpu && !g->is_used[old->id])
         atomic_float_sum(g, old);

@@ -15,6 +15,11 @@
 // fault: out of bounds | @bin | index 4095 | item (4095,0,0)
 // run: pixels --grid 413,335 channels=3 image=random:335x413x3 bins=zeros:3x256 --print bins
 // digest: c24ab7fb395f9335
+// run: halves --grid 140001 sums=[16777216,16777216] total=[0x1p54] --print sums
+// expect: 16777216 16777216
+// run: halves --grid 140001 -ffast-math sums=[0.25,0,0] total=[0] --print sums --print total
+// expect: 35000.75 35000 0
+// expect: 140001
 #include <twill/kernel.h>
 
 TW_KERNEL void count(const unsigned *keys, int *bins, unsigned *least, int64_t *total)
@@ -42,4 +47,11 @@ TW_KERNEL void pixels(int channels, const uint8_t image[335][413][channels], int
 {
     for (int c = 0; c < channels; c++)
         tw_atomic_add(&bins[c][image[tw_global_id(1)][tw_global_id(0)][c]], 1);
+}
+
+// Floating sums are tallied only where their rounding is free.
+TW_KERNEL void halves(float *sums, double *total)
+{
+    tw_atomic_add(&sums[tw_global_id(0) % 2], 0.5f);
+    tw_atomic_add(total, 1);
 }
