@@ -36,14 +36,22 @@ static tw_code *detach(tw_context *context, const tw_code *code)
     return copy;
 }
 
+// Short rows are mostly edge, and a GPU that a grid does not fill waits for the items at the edge anyway.
+static bool has_wide_interior(const tw_pipeline *p, tw_grid_hints hints)
+{
+    bool is_busy = p->target->model == TW_TARGET_LOOPS || (p->target->is_gpu && hints.large);
+    return p->level > 0 && is_busy && !hints.short_rows;
+}
+
 static void compile(tw_context *context, const code_job *job, tw_code *code)
 {
     tw_pipeline p = tw_stage_variant(context, job->plan, job->facts, job->target);
     tw_grid_hints hints = tw_prover_hints(job->plan->prover, job->facts);
-    if (job->plan->unit->as_if_vast)
-        hints.large = hints.huge = hints.vast = true, hints.short_rows = false;
-    bool is_tuned = p.level > 0 && (job->target->model == TW_TARGET_LOOPS || job->target->is_gpu);
-    if (is_tuned && !hints.short_rows && TW_RUN(&p, tw_pass_split_interior))
+    if (job->plan->unit->as_if_vast) {
+        hints.large = hints.huge = hints.vast = true;
+        hints.short_rows = false;
+    }
+    if (has_wide_interior(&p, hints) && TW_RUN(&p, tw_pass_split_interior))
         tw_tidy(&p);
     if (job->target->model == TW_TARGET_LOOPS)
         tw_map_to_loops(&p, hints);

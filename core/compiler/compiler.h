@@ -244,7 +244,7 @@ typedef struct {
     const void *tables;
     size_t tables_size;
     bool args_in_memory; // THREADS: the parameters would pass max_params_size, so the block travels in device memory
-    bool is_roomy;       // THREADS: it has few threads, and wants registers enough for many loads at once
+    bool is_roomy;       // THREADS: its threads are few or take many items, and want registers for many loads at once
     bool by_item;        // LOOPS: it runs an item at a time, so its loops are for the C compiler to vectorise
     bool unrolls;        // LOOPS: it is short, and gains if the C compiler unrolls those loops
     bool reports;        // it may write to the status block

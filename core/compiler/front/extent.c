@@ -144,7 +144,7 @@ void tw_group_sizes(tw_context *context, const c_function *kernel, const void *a
     for (int d = 0; d < 3; d++) {
         const tw_extent *extent = kernel->group[d];
         int64_t size = 1;
-        if (extent && (args || !extent->params) && !tw_extent_value(extent, args, &size))
+        if (extent && (args || !extent->params) && !compute(extent, args, &size))
             tw_raise_at(context, kernel->group_where, "the size of this group divides by zero");
         if (size < 1)
             tw_raise_at(context, kernel->group_where, "the size of a group must be positive, and this is %lld",

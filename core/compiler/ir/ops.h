@@ -160,7 +160,7 @@ enum {
     X(GANG_ID, gang_id, 0, 0) \
     /* (IR_BOOL): its operand, which is seldom true. */ \
     X(RARELY, rarely, 1, IR_PURE) \
-    /* (IR_BOOL): true if its operand is, and at will, so that a gang or a warp can agree; see passes/interior.c. */ \
+    /* (IR_BOOL): true if its operand is, and at will, so that a gang or a warp can agree; see passes/interior/. */ \
     X(AT_EDGE, at_edge, 1, 0) \
     /* IR_BOOL, the same in all items. A gang that has one is faster, but right only if it leaves at once when this */ \
     /* is false; other code must then run its items. */ \

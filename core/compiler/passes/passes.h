@@ -101,7 +101,7 @@ void tw_copy_record(ir_rewriter *r, const ir_inst *record, ir_inst *const global
 // false, and does nothing, if the check cannot fail.
 bool tw_open_report(ir_rewriter *r, const ir_inst *check, ir_inst *const global[3]);
 
-// interior.c. Needs an item's code in normal form, and does not keep it.
+// interior/. Needs an item's code in normal form, and does not keep it.
 tw_pass tw_pass_split_interior;
 
 // tally.c. The pass needs a thread's code before it is widened, with no barrier on a THREADS target.

@@ -12,6 +12,7 @@
 
 #include "compiler/passes/groups/groups.h"
 #include "compiler/passes/optimise/rounds.h"
+#include "compiler/passes/widen.h"
 
 enum {
     LARGEST_BODY = 64,
@@ -119,12 +120,21 @@ static bool is_test(const ir_inst *inst)
     return inst->op == IR_CHECK || is_exit(inst);
 }
 
+static bool loads_own_cells(const batcher *t, const ir_inst *loop)
+{
+    IR_EACH(inst, loop->body)
+        if (inst->op == IR_LOAD && tw_variance_of(t->variances, inst).axes)
+            return true;
+    return false;
+}
+
 // The rounds to take at once; below 2 if it cannot be done or would gain nothing.
 static uint32_t count_rounds(batcher *t, const ir_inst *loop, uint32_t most)
 {
     // A pragma speaks for itself, and the vendor's compiler unrolls a short loop whole.
     uint32_t size = loop->imm ? 0 : plain_size(t, loop), loads = 0;
-    if (!size || tw_loop_is_short(loop, SHORT_ROUNDS, t->values, t->known))
+    if (!size ||
+        tw_loop_is_short(loop, loads_own_cells(t, loop) ? SHORT_ROUNDS : 2 * SHORT_ROUNDS, t->values, t->known))
         return 0;
     find_timings(t, loop);
     IR_EACH(inst, loop->body) {
@@ -340,6 +350,9 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     bool is_even = !diverges || counts_by_ids(old);
     if (!is_even && rounds == USUAL_ROUNDS && tw_batch_row(t, old))
         return NULL;
+    // An item that strides through a row shares it with others, which leaves it few rounds.
+    if (!is_even && rounds == USUAL_ROUNDS && !tw_counted_exit(old))
+        rounds /= 2;
     uint32_t most = is_even && t->has_few_threads && few >= MOST_ROUNDS ? count_rounds(t, old, MOST_ROUNDS) : 0;
     if (most > rounds)
         batch(t, old, most, true);
@@ -356,7 +369,7 @@ ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts, tw_gri
     const ir_function *old = p->function;
     batcher t = {.parts = parts, .has_few_threads = !hints.large};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
-    t.r.b.function->kernel.is_roomy = !hints.huge && !old->kernel.signature->has_group;
+    t.r.b.function->kernel.is_roomy = (!hints.huge || parts == TW_GANG_MAX_PARTS) && !old->kernel.signature->has_group;
     t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
     t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
     t.loaded = TW_NEW_ARRAY(t.r.arena, ir_inst *, old->inst_count);

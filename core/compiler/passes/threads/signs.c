@@ -29,13 +29,15 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     ir_builder *b = &r->b;
     if (old->op == IR_BITCAST && ir_is_float(old->args[0]->type) && !ir_is_float(old->type))
         return tw_ir_binary(b, IR_XOR, tw_ir_copy(r, old), hidden_zero(b, old->type));
+    if (old->op == IR_NEG && ir_is_float(old->type))
+        return negate(b, tw_ir_mapped(r, old->args[0]));
     if (!ir_is(old, IR_ARITH) || !ir_is_float(old->type) || old->op == IR_MATH)
         return tw_ir_copy(r, old);
     ir_inst *args[3] = {0}, model = *old;
     model.args = args;
     for (unsigned i = 0; i < old->arg_count; i++)
         args[i] = hide_sign(b, tw_ir_mapped(r, old->args[i]));
-    return old->op == IR_NEG ? negate(b, args[0]) : tw_ir_emit(b, &model);
+    return tw_ir_emit(b, &model);
 }
 
 ir_function *tw_pass_hide_negations(const tw_pipeline *p)

@@ -1,75 +1,21 @@
-// A loop over an item's neighbourhood tests or clamps its coordinates in each round, though only items near an edge
-// need that. Such a nest of loops gets a second copy for the *interior*, in which those tests have their usual outcome,
-// and loops such as `for (i = x - r; i <= x + r; i++)` make the same rounds in all items. One test ahead chooses the
-// copy.
-//
-// Values are taken as sums of *atoms*, which come from outside the nest, and of counters, which lie between two such
-// sums. The test also finds the atoms small, so that no sum wraps. What is usual is a guess, and only speed depends on
-// it.
+// Finds what the tests and counters of a nest of loops are in the interior, and what that needs of the atoms.
+#include "compiler/passes/interior/interior.h"
 #include "compiler/passes/optimise/rounds.h"
-#include "compiler/passes/passes.h"
-#include "compiler/passes/proof/linear.h"
-#include "compiler/passes/variance.h"
 
 #include <stdlib.h>
 
 enum {
-    SMALL = 1 << 28,
     HEAVIEST = 7, // times SMALL, with half as much again for a constant, fits an IR_I32
     LOW_EDGE = 16,
     DEEPEST_SUM = 8,
     LARGEST_NEST = 250,
-    MOST_ATOMS = 16,
-    MOST_COUNTERS = 4,
-    MOST_NEEDS = 24,
 };
-
-typedef struct {
-    const ir_inst *get;
-    tw_sum first, last;
-    int64_t weight;
-    uint64_t arguments; // that its rounds depend on
-} counter;
-
-// A sum's unknowns are the atoms' numbers, and after MOST_ATOMS those of the counters, outermost first.
-typedef struct {
-    const ir_inst *nest;
-    const ir_inst *atoms[MOST_ATOMS];
-    counter counters[MOST_COUNTERS]; // of the loops whose tests have been passed
-    tw_sum needs[MOST_NEEDS];        // sums of atoms that must not be negative
-    struct counts {
-        uint32_t atoms, counters, needs;
-    } count;
-    bool gains;
-} survey;
-
-// A loop whose rounds are counted from 0 instead.
-typedef struct {
-    const ir_inst *get, *test;
-    tw_sum first, rounds;
-} recount;
-
-typedef struct {
-    ir_rewriter r;
-    const tw_variances *variances;
-    survey s;
-    // By old id. What a comparison is in the interior, as 1 + its truth; or 1 + the operand that a clamp is.
-    uint8_t *outcomes;
-    recount **recounts;
-    enum { OUTSIDE, AT_EDGE, IN_INTERIOR } place;
-    bool changed;
-} splitter;
 
 // ---- Sums ----
 
 static tw_sum sum_of_unknown(uint32_t unknown)
 {
     return (tw_sum){.factors = {1}, .unknowns = {unknown}, .count = 1};
-}
-
-static bool is_own(const splitter *t, uint32_t atom)
-{
-    return tw_variance_of(t->variances, t->s.atoms[atom]).axes;
 }
 
 static bool has_counter(const tw_sum *sum)
@@ -335,7 +281,7 @@ static void survey_region(splitter *t, const ir_region *region)
     s->count.counters = counters;
 }
 
-static bool has_interior(splitter *t, const ir_inst *loop)
+bool tw_interior_survey(splitter *t, const ir_inst *loop)
 {
     uint32_t size = 0;
     IR_WALK(inst, loop->body)
@@ -346,136 +292,4 @@ static bool has_interior(splitter *t, const ir_inst *loop)
     t->s.gains = false;
     survey_region(t, loop->body);
     return t->s.gains && tw_ir_region_has(loop->body, IR_READS);
-}
-
-// ---- The test, and the copies ----
-
-enum { SHARED_TERMS = 1, OWN_TERMS = 2 };
-
-// The constant is a shared term.
-static ir_inst *emit_sum(splitter *t, const tw_sum *sum, unsigned terms, int64_t sign)
-{
-    ir_builder *b = &t->r.b;
-    ir_inst *total = tw_ir_int(b, IR_I32, 0);
-    for (uint32_t i = 0; i < sum->count; i++) {
-        ir_inst *atom = tw_ir_mapped(&t->r, t->s.atoms[sum->unknowns[i]]);
-        int64_t factor = sign * sum->factors[i];
-        if (terms & (is_own(t, sum->unknowns[i]) ? OWN_TERMS : SHARED_TERMS))
-            total =
-                tw_ir_binary(b, factor > 0 ? IR_ADD : IR_SUB, total, tw_ir_binary_int(b, IR_MUL, atom, llabs(factor)));
-    }
-    return tw_ir_binary_int(b, IR_ADD, total, terms & SHARED_TERMS ? sign * (int64_t)sum->constant : 0);
-}
-
-// What differs between items must lie between two values that do not.
-typedef struct {
-    ir_inst *value, *low, *high;
-} span;
-
-static void narrow_span(ir_builder *b, span *spans, ir_inst *value, ir_inst *low, ir_inst *high)
-{
-    while (spans->value && spans->value != value)
-        spans++;
-    spans->value = value;
-    if (low)
-        spans->low = spans->low ? tw_ir_binary(b, IR_MAX, spans->low, low) : low;
-    if (high)
-        spans->high = spans->high ? tw_ir_binary(b, IR_MIN, spans->high, high) : high;
-}
-
-static ir_inst *is_at_edge(splitter *t)
-{
-    ir_builder *b = &t->r.b;
-    span spans[MOST_ATOMS + MOST_NEEDS + 1] = {0};
-    for (uint32_t i = 0; i < t->s.count.atoms; i++)
-        narrow_span(b, spans, tw_ir_mapped(&t->r, t->s.atoms[i]), tw_ir_int(b, IR_I32, -SMALL),
-                    tw_ir_int(b, IR_I32, SMALL));
-    for (const tw_sum *need = t->s.needs; need < t->s.needs + t->s.count.needs; need++) {
-        int64_t sign = 1;
-        for (uint32_t i = 0; i < need->count; i++)
-            sign = !is_own(t, need->unknowns[i]) ? sign : need->factors[i] > 0 ? 1 : -1;
-        ir_inst *limit = emit_sum(t, need, SHARED_TERMS, -sign);
-        narrow_span(b, spans, emit_sum(t, need, OWN_TERMS, sign), sign > 0 ? limit : NULL, sign > 0 ? NULL : limit);
-    }
-    // The atoms that all items share go first, so that a gang tests them once.
-    ir_inst *outside = tw_ir_int(b, IR_BOOL, false);
-    for (int own = 0; own < 2; own++) {
-        for (uint32_t i = 0; spans[i].value; i++) {
-            if (own != (i >= t->s.count.atoms || is_own(t, i)))
-                continue;
-            ir_inst *below = tw_ir_binary(b, IR_LT, spans[i].value, spans[i].low ? spans[i].low : spans[i].value);
-            ir_inst *above = tw_ir_binary(b, IR_LT, spans[i].high ? spans[i].high : spans[i].value, spans[i].value);
-            outside = tw_ir_binary(b, IR_OR, outside, tw_ir_binary(b, IR_OR, below, above));
-        }
-    }
-    return tw_ir_op(b, IR_AT_EDGE, IR_BOOL, 0, 1, &outside);
-}
-
-static void copy_recounted(splitter *t, const ir_inst *loop, const recount *again)
-{
-    ir_builder *b = &t->r.b;
-    ir_inst *first = emit_sum(t, &again->first, SHARED_TERMS | OWN_TERMS, 1);
-    ir_inst *rounds = emit_sum(t, &again->rounds, SHARED_TERMS, 1), *round = NULL;
-    uint32_t variable = tw_ir_variable(b, IR_I32);
-    tw_ir_set(b, variable, tw_ir_int(b, IR_I32, 0));
-    t->r.map[loop->id] = tw_ir_open(b, IR_LOOP, loop->imm);
-    round = tw_ir_get(b, variable);
-    IR_EACH(inst, loop->body) {
-        if (inst == again->get)
-            t->r.map[inst->id] = tw_ir_binary(b, IR_ADD, first, round);
-        else if (inst == again->test)
-            t->r.map[inst->id] = tw_ir_binary(b, IR_LE, rounds, round);
-        else
-            tw_ir_rewrite_inst(&t->r, inst);
-    }
-    tw_ir_set(b, variable, tw_ir_binary_int(b, IR_ADD, round, 1));
-    tw_ir_close(b);
-}
-
-static ir_inst *visit_in_interior(splitter *t, const ir_inst *old)
-{
-    uint8_t outcome = old->region ? t->outcomes[old->id] : 0;
-    if (outcome)
-        return old->type == IR_BOOL ? tw_ir_int(&t->r.b, IR_BOOL, outcome - 1)
-                                    : tw_ir_mapped(&t->r, old->args[outcome - 1]);
-    if (old->op != IR_LOOP || !t->recounts[old->id])
-        return tw_ir_copy(&t->r, old);
-    copy_recounted(t, old, t->recounts[old->id]);
-    return NULL;
-}
-
-static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
-{
-    splitter *t = (splitter *)r;
-    if (t->place == IN_INTERIOR)
-        return visit_in_interior(t, old);
-    if (old->op == IR_LOOP && t->place == AT_EDGE) {
-        ir_inst rolled = *old;
-        rolled.imm = 1;
-        return tw_ir_copy(r, &rolled);
-    }
-    if (old->op != IR_LOOP || !has_interior(t, old))
-        return tw_ir_copy(r, old);
-    tw_ir_open_if(&r->b, is_at_edge(t));
-    t->place = AT_EDGE;
-    visit(r, old);
-    tw_ir_else(&r->b);
-    t->place = IN_INTERIOR;
-    visit(r, old);
-    t->place = OUTSIDE;
-    tw_ir_close(&r->b);
-    t->changed = true;
-    return NULL;
-}
-
-ir_function *tw_pass_split_interior(const tw_pipeline *p)
-{
-    const ir_function *old = p->function;
-    splitter t = {0};
-    tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
-    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
-    t.outcomes = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
-    t.recounts = TW_NEW_ARRAY(t.r.arena, recount *, old->inst_count);
-    tw_ir_rewrite_region(&t.r, &old->body);
-    return tw_ir_rewrite_end_if(&t.r, t.changed);
 }
