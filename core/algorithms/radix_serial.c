@@ -3,12 +3,14 @@
 #include "sorters.h"
 
 enum {
-    LEAST_TILE = 1 << 14,
-    LEAST_TILE_SIZE = 15 * sizeof(tw_ledger), // so that the ledgers take little scratch
-    LEAST_STRETCH = 1 << 9,                   // keys in the segments that one group takes
+    LEAST_TILE = 1 << 13,
+    LEAST_TILE_SIZE = 64 << 10, // bytes
+    LEAST_STRETCH = 1 << 9,     // keys in the segments that one group takes
     TILES_PER_UNIT = 4,
     ROUND_KEYS = 1 << 16, // so many make it worth the launches of one more round, which most sorts leave idle
 };
+
+_Static_assert(LEAST_TILE_SIZE >= 15 * sizeof(tw_ledger), "the ledgers take little scratch");
 
 void tw_radix_sort_serially(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs, tw_row offsets)
 {

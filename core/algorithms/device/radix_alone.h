@@ -16,6 +16,7 @@ enum {
     TW_CACHED = (1 << 19) / (sizeof(tw_key) + TW_HAS_VALUES * sizeof(tw_value)),
     TW_SPARE_BITS = 5, // of a prefix, beyond those that it takes to number the keys
     TW_WIDEST_DIGIT = 10,
+    TW_BLOCK = 256,                    // an even number of keys, whose prefixes are found at once
     TW_MOST_PREFIXES = sizeof(tw_key), // within each other, since each takes 8 bits or more
 };
 
@@ -119,6 +120,16 @@ static uint32_t tw_prefix_of(const tw_sorter *s, tw_key key, tw_prefix prefix)
     return (uint32_t)((tw_key)(tw_ordinal(key, s->flip) - prefix.least) >> prefix.shift);
 }
 
+// The prefixes of a range's first block, in a loop that a C compiler can vectorise. Gives their number.
+static int tw_find_prefixes(const tw_sorter *s, const tw_key *keys, tw_range range, tw_prefix prefix,
+                            uint32_t *prefixes)
+{
+    int count = tw_tile_count(range.end, range.first, TW_BLOCK);
+    for (int64_t i = 0; i < TW_LESSER(count, tw_len(keys) - range.first); i++)
+        prefixes[i] = tw_prefix_of(s, keys[range.first + i], prefix);
+    return count;
+}
+
 static uint32_t tw_digit_mask(int bits)
 {
     return ((1u << bits) - 1) % (1 << TW_WIDEST_DIGIT);
@@ -136,11 +147,14 @@ static void tw_count_two_digits(const tw_sorter *s, tw_range range, tw_prefix pr
 {
     tw_clear(low, bits);
     tw_clear(high, bits);
-    range = tw_clip(s, range);
-    for (int64_t i = range.first; i < range.end; i++) {
-        uint32_t digits = tw_prefix_of(s, s->own.keys[i], prefix);
-        low[digits & tw_digit_mask(bits)]++;
-        high[digits >> bits & tw_digit_mask(bits)]++;
+    for (range = tw_clip(s, range); range.first < range.end; range.first += TW_BLOCK) {
+        uint32_t prefixes[TW_BLOCK];
+        int count = tw_find_prefixes(s, s->own.keys, range, prefix, prefixes);
+        for (int k = 0; k < count; k++) {
+            uint32_t digits = prefixes[k];
+            low[digits & tw_digit_mask(bits)]++;
+            high[digits >> bits & tw_digit_mask(bits)]++;
+        }
     }
 }
 
@@ -175,20 +189,23 @@ static void tw_deal(const tw_sorter *s, tw_side to, tw_side from, tw_range range
                     tw_index *places)
 {
     range = tw_clip(s, range);
-    int64_t i = range.first;
-    for (; i < range.end - 1; i += 2) {
-        tw_pair a = tw_pair_at(from, i), b = tw_pair_at(from, i + 1);
-        uint32_t a_digit = tw_prefix_of(s, a.key, prefix) & tw_digit_mask(bits);
-        uint32_t b_digit = tw_prefix_of(s, b.key, prefix) & tw_digit_mask(bits);
-        tw_index a_place = places[a_digit], b_place = places[b_digit] + (a_digit == b_digit);
-        places[a_digit] = a_place + 1;
-        places[b_digit] = b_place + 1;
-        tw_put_pair(to, (int64_t)a_place, a);
-        tw_put_pair(to, (int64_t)b_place, b);
+    for (int64_t first = range.first; first < range.end - 1; first += TW_BLOCK) {
+        uint32_t prefixes[TW_BLOCK];
+        int count = tw_find_prefixes(s, from.keys, (tw_range){first, range.end}, prefix, prefixes);
+        for (int64_t k = 0; k < TW_LESSER(count, range.end - first) - 1; k += 2) {
+            tw_pair a = tw_pair_at(from, first + k), b = tw_pair_at(from, first + k + 1);
+            uint32_t a_digit = prefixes[k] & tw_digit_mask(bits), b_digit = prefixes[k + 1] & tw_digit_mask(bits);
+            tw_index a_place = places[a_digit], b_place = places[b_digit] + (a_digit == b_digit);
+            places[a_digit] = a_place + 1;
+            places[b_digit] = b_place + 1;
+            tw_put_pair(to, (int64_t)a_place, a);
+            tw_put_pair(to, (int64_t)b_place, b);
+        }
     }
-    if (i < range.end)
-        tw_put_pair(to, (int64_t)places[tw_prefix_of(s, from.keys[i], prefix) & tw_digit_mask(bits)],
-                    tw_pair_at(from, i));
+    if ((range.end - range.first) % 2 > 0) {
+        tw_pair last = tw_pair_at(from, range.end - 1);
+        tw_put_pair(to, (int64_t)places[tw_prefix_of(s, last.key, prefix) & tw_digit_mask(bits)], last);
+    }
 }
 
 static tw_prefix tw_sort_by_prefix(const tw_sorter *s, tw_range range, tw_spread spread)

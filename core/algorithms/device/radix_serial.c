@@ -3,8 +3,7 @@
 // One item sorts a range of up to `tile` keys. A longer one is first *split* into buckets by the highest digit in which
 // its keys vary, in four launches with a group for each tile that starts in it. A bucket that is still too long is
 // split in the next *round*, unless this is the last.
-#include "radix_alone.h"
-#include "segments.h"
+#include "radix_short.h"
 
 #define TW_OPERANDS \
     uint64_t flip, int round, int64_t tile, tw_ledger *ledgers, tw_key *keys, tw_value *values, tw_key *spare_keys, \
@@ -23,11 +22,21 @@ static tw_range tw_tiles_starting_in(tw_range range, int64_t tile)
 // zero.
 TW_KERNEL TW_GROUP(1) void tw_sort_segments(TW_OPERANDS, int64_t stretch, const tw_offset *offsets)
 {
-    int64_t segments = TW_GREATER(tw_len(offsets) - 1, 1);
-    for (int64_t s = tw_group_id(0) * stretch; s < TW_LESSER((tw_group_id(0) + 1) * stretch, segments); s++) {
+    tw_sorter sorter = TW_SORTER;
+    tw_batch batch = {0};
+    int64_t end = TW_LESSER((tw_group_id(0) + 1) * stretch, TW_GREATER(tw_len(offsets) - 1, 1));
+    for (int64_t s = tw_group_id(0) * stretch; s < end; s++) {
+        if (tw_len(offsets) && s >= batch.segments.end) {
+            batch = tw_find_batch(&sorter, offsets, (tw_range){s, end});
+            if (batch.keys.end - batch.keys.first >= TW_LEAST_BATCH) {
+                tw_sort_batch(&sorter, offsets, batch);
+                s = batch.segments.end - 1;
+                continue;
+            }
+        }
         tw_range segment = tw_len(offsets) ? tw_segment_at(offsets, s, tw_len(keys)) : (tw_range){0, tw_len(keys)};
         if (segment.end - segment.first <= tile) {
-            tw_sort_alone(&(tw_sorter)TW_SORTER, segment);
+            tw_sort_alone(&sorter, segment);
             continue;
         }
         tw_range tiles = tw_tiles_starting_in(segment, tile);
