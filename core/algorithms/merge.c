@@ -6,7 +6,8 @@ enum {
     // Long tiles spare passes. Short ones leave registers for values, and fewer items idle on a segment's last tile.
     MOST_PER_ITEM = 19,
     FEWER_PER_ITEM = 11,
-    LARGEST_STAGED = 32, // bytes of a pair
+    LARGEST_STAGED = 32,    // bytes of a pair
+    LARGEST_IN_NETWORK = 4, // few CPUs have a minimum of wider integers
     GROUPS_PER_UNIT = 12,
     FEW_TILES = 16,         // for which a group of one item finds its own cuts, sooner than a launch would
     LEAST_STRETCH = 1 << 9, // keys in the segments that a group of one item takes
@@ -30,9 +31,11 @@ static merger compile(tw_call *call, tw_recipe *recipe, const char *path, uint64
     bool doubts_order = recipe->user;
     recipe->path = path;
     tw_recipe_number(recipe, "TW_DOUBTS_ORDER", doubts_order);
-    tw_recipe_number(recipe, "TW_STAGES",
-                     !call->in_teams && size <= LARGEST_STAGED &&
-                         (2 * size + 1) * TW_SERIAL_MERGE_TILE <= call->device->max_shared_size);
+    bool stages = !call->in_teams && size <= LARGEST_STAGED &&
+                  (2 * size + 1) * TW_SERIAL_MERGE_TILE <= call->device->max_shared_size;
+    tw_recipe_number(recipe, "TW_STAGES", stages);
+    tw_recipe_number(recipe, "TW_NETWORK",
+                     stages && !doubts_order && tw_row_is_none(pairs.values) && size <= LARGEST_IN_NETWORK);
     tw_recipe_number(recipe, "TW_PER_ITEM", (unsigned)per_item);
     return (merger){.program = tw_call_program(call, recipe),
                     .flip = flip,

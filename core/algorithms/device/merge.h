@@ -2,6 +2,7 @@
 //
 //   TW_PER_ITEM       the keys that each item of a team takes, or 0 if one item takes a whole tile
 //   TW_STAGES         1 if that item should work in group memory, which has room for the tile twice
+//   TW_NETWORK        1 if it should also try merge_network.h
 //   TW_DOUBTS_ORDER   1 if the order may contradict itself, as `a < b` does among NaNs. No key may be lost even then
 //
 // A `width` of 0 merges all of `a` with all of `b`. In a sort both are the same range, whose sorted runs of `width`

@@ -54,7 +54,11 @@ static void tw_copy(tw_side out, int64_t to, tw_side in, tw_range range, uint64_
         first.bits = TW_CHOOSE(takes_b, second.bits, first.bits); \
         return first.whole; \
     }
+#if TW_RANK_KEEPS_KEY
 TW_DEFINE_CHOICE(tw_either_key, tw_key)
+#else // it would also make a branch after the long comparison of floats
+#define tw_either_key(a, b, takes_b) TW_EITHER(tw_key, takes_b, b, a)
+#endif
 TW_DEFINE_CHOICE(tw_either_value, tw_value)
 
 static tw_pair tw_either(tw_pair a, tw_pair b, bool takes_b)
@@ -187,6 +191,12 @@ static void tw_merge_staged(int64_t middle, int64_t end, uint64_t flip)
                  (tw_merging){{cut, middle}, {middle + half - cut, end}, half}, flip);
 }
 
+#if TW_NETWORK
+#include "merge_network.h"
+#else
+#define tw_merge_by_network(out, to, a, b, flip) false
+#endif
+
 static void tw_merge_parts(tw_key *out, tw_value *out_values, int64_t to, tw_run a, tw_run b, uint64_t flip)
 {
     tw_sides s = {
@@ -196,7 +206,7 @@ static void tw_merge_parts(tw_key *out, tw_value *out_values, int64_t to, tw_run
         tw_merge_one(s, m, flip);
     } else if (!tw_interleaves(s, m, flip)) {
         tw_copy_both(s, m, 0);
-    } else {
+    } else if (!tw_merge_by_network(out, to, a, b, flip)) {
         tw_copy_both((tw_sides){tw_stage(0), s.a, s.b}, (tw_merging){m.a, m.b, 0}, flip);
         tw_merge_staged(a.end - a.first, tw_size(m), TW_RANKS ? 0 : flip);
         tw_copy(s.out, to, tw_stage(1), (tw_range){0, tw_size(m)}, flip);

@@ -34,6 +34,14 @@ static tw_key tw_ordinal(tw_key bits, uint64_t flip)
     return magnitude > infinity ? (tw_key)-1 : ordinal ^ (tw_key)flip;
 }
 
+// The inverse, but for -0 and NaNs.
+static tw_key tw_key_with(tw_key ordinal, uint64_t flip)
+{
+    const tw_key sign = (tw_key)1 << (8 * sizeof ordinal - 1);
+    tw_key bits = ordinal ^ (tw_key)flip;
+    return !TW_FLOATING ? bits : bits & sign ? bits - sign : -bits;
+}
+
 // A key that comes before no other.
 static tw_key tw_last_key(uint64_t flip)
 {
