@@ -17,64 +17,82 @@ static tw_row new_origins(tw_call *call, tw_row indices, int64_t count)
     return tw_row_is_none(indices) ? indices : tw_call_scratch(call, indices.element, count);
 }
 
-// Sorts scratch keys with their origins, and copies the first of both, unless they are TW_NONE.
-static void take_from_sorted(tw_call *call, tw_row out, tw_row indices, tw_row keys, tw_row origins,
-                             const tw_function *order)
+static tw_element offset_element(int64_t most)
 {
-    TW_STEP(call, tw_sort_by(call->stream, tw_row_view(keys), tw_row_view(origins), order));
+    return most <= INT32_MAX ? TW_ELEMENT(int32_t) : TW_ELEMENT(int64_t);
+}
+
+// Either output may be TW_NONE.
+static void copy_first(tw_call *call, tw_row out, tw_row indices, tw_row keys, tw_row origins)
+{
     tw_call_copy(call, out, tw_row_slice(keys, 0, out.count));
     tw_call_copy(call, indices, tw_row_slice(origins, 0, indices.count));
 }
 
-// Likewise, where each key's origin is its index.
+// It sorts the keys, which are scratch.
 static void take_from_all(tw_call *call, tw_row out, tw_row indices, tw_row keys, const tw_function *order)
 {
     tw_row origins = new_origins(call, indices, keys.count);
     if (!tw_row_is_none(origins))
         TW_STEP(call, tw_sequence(call->stream, tw_row_view(origins), 0, 1));
-    take_from_sorted(call, out, indices, keys, origins, order);
+    TW_STEP(call, tw_sort_by(call->stream, tw_row_view(keys), tw_row_view(origins), order));
+    copy_first(call, out, indices, keys, origins);
 }
 
-// Likewise, but it narrows the keys again.
-static void take_from_fewer(tw_call *call, tw_row out, tw_row indices, tw_row keys, tw_row origins,
-                            const tw_function *order)
-{
-    tw_row places = tw_call_scratch_like(call, indices);
-    TW_STEP(call, tw_top_k(call->stream, tw_row_view(out), tw_row_view(places), tw_row_view(keys), order));
-    if (!tw_row_is_none(indices))
-        TW_STEP(call, tw_gather(call->stream, tw_row_view(indices), tw_row_view(origins), tw_row_view(places)));
-}
+// Keys cut into blocks; see device/top.c.
+typedef struct {
+    tw_program *program;
+    uint64_t flip;
+    int64_t block;
+    tw_row keys, bests;
+    const tw_function *order, *order_of_bests;
+} blocks;
 
-// See device/top.c. Both the bests and the candidates are fewer than the keys, so the calls within this one end.
-// A GPU sorts them sooner than it would narrow them again.
-static void take_from_best_blocks(tw_call *call, tw_recipe *recipe, uint64_t flip, int64_t block, tw_row out,
-                                  tw_row indices, tw_row keys, const tw_function *order)
+static blocks find_bests(tw_call *call, tw_recipe *recipe, uint64_t flip, int64_t block, tw_row indices, tw_row keys,
+                         const tw_function *order)
 {
     int64_t stretch = call->in_teams ? tw_clamp(TEAM_STRETCH / block, 1, TW_TEAM_ITEMS) : STRETCH / block;
-    int64_t candidate_count = out.count * block + keys.count % block;
     tw_element index = tw_index_element(keys.count);
     tw_row words = tw_keys_for(order, keys), bests = tw_call_scratch(call, words.element, keys.count / block);
-    tw_row chosen = tw_call_scratch(call, index, out.count);
-    tw_row candidates = tw_call_scratch(call, keys.element, candidate_count);
-    tw_row origins = new_origins(call, indices, candidate_count);
     tw_recipe_type(recipe, "TW_INDEX", index);
     tw_recipe_type(recipe, "TW_OUT", tw_row_is_none(indices) ? index : tw_row_as_words(indices).element);
+    tw_recipe_type(recipe, "TW_OFFSET", offset_element(keys.count));
     tw_program *program = tw_call_program(call, recipe);
     tw_call_launch(call, program, "tw_find_bests", tw_pieces(bests.count, stretch),
                    TW_CALL_ARGS(flip, block, stretch, &bests, &words));
-    const tw_function *best_first = tw_is_built_in(order) ? TW_ASCENDING : order;
-    if (call->in_teams) {
-        take_from_all(call, tw_row_none(), chosen, bests, best_first);
-    } else {
-        tw_row unused = tw_call_scratch(call, words.element, out.count);
-        TW_STEP(call, tw_top_k(call->stream, tw_row_view(unused), tw_row_view(chosen), tw_row_view(bests), best_first));
-    }
+    return (blocks){program, flip, block, words, bests, order, tw_is_built_in(order) ? TW_ASCENDING : order};
+}
+
+static void take_from_best_blocks(tw_call *call, const blocks *b, tw_row out, tw_row indices)
+{
+    tw_row chosen = tw_call_scratch(call, tw_index_element(b->keys.count), out.count);
+    tw_row candidates = tw_call_scratch(call, out.element, out.count * b->block + b->keys.count % b->block);
+    tw_row origins = new_origins(call, indices, candidates.count);
+    take_from_all(call, tw_row_none(), chosen, b->bests, b->order_of_bests);
     TW_STEP(call, tw_sort(call->stream, tw_row_view(chosen))); // so that equal keys keep their order
-    stretch = call->in_teams ? 1 : stretch;
-    tw_row candidate_words = tw_keys_for(order, candidates), origin_words = tw_row_as_words(origins);
-    tw_call_launch(call, program, "tw_collect_blocks", tw_pieces(chosen.count + 1, stretch),
-                   TW_CALL_ARGS(block, stretch, &candidate_words, &origin_words, &words, &chosen));
-    (call->in_teams ? take_from_sorted : take_from_fewer)(call, out, indices, candidates, origins, order);
+    tw_row candidate_words = tw_keys_for(b->order, candidates), origin_words = tw_row_as_words(origins);
+    tw_call_launch(call, b->program, "tw_collect_blocks", chosen.count + 1,
+                   TW_CALL_ARGS(b->block, &candidate_words, &origin_words, &b->keys, &chosen));
+    TW_STEP(call, tw_sort_by(call->stream, tw_row_view(candidates), tw_row_view(origins), b->order));
+    copy_first(call, out, indices, candidates, origins);
+}
+
+// The bests are fewer than the keys, so the calls within this one end. Only the device knows how many candidates there
+// are, so they are sorted as a segment.
+static void take_from_best_keys(tw_call *call, const blocks *b, tw_row out, tw_row indices)
+{
+    tw_row leaders = tw_call_scratch(call, b->bests.element, out.count);
+    tw_row candidates = tw_call_scratch(call, out.element, (out.count + 2) * (b->block + 2));
+    tw_row origins = new_origins(call, indices, candidates.count);
+    tw_row ends = tw_call_scratch(call, offset_element(b->keys.count), 2);
+    TW_STEP(call, tw_top_k(call->stream, tw_row_view(leaders), TW_NONE, tw_row_view(b->bests), b->order_of_bests));
+    tw_row candidate_words = tw_keys_for(b->order, candidates), origin_words = tw_row_as_words(origins);
+    tw_call_launch(
+        call, b->program, "tw_collect_keys", 1,
+        TW_CALL_ARGS(b->flip, b->block, &ends, &candidate_words, &origin_words, &b->keys, &b->bests, &leaders));
+    TW_STEP(call,
+            tw_sort_segments(call->stream, tw_row_view(candidates), tw_row_view(origins), tw_row_view(ends), b->order));
+    copy_first(call, out, indices, candidates, origins);
 }
 
 // A power of two that leaves about as many blocks as candidates.
@@ -105,9 +123,11 @@ tw_status(tw_top_k)(tw_stream *stream, tw_view out_view, tw_view indices_view, t
     if (!tw_call_ok(&call) || out.count == 0)
         return tw_call_end(&call);
     int64_t block = block_for(keys.count, out.count, call.in_teams ? MOST_TEAM_BLOCK : MOST_BLOCK);
-    if (block < LEAST_BLOCK || keys.count < (call.in_teams ? LEAST_TEAM_KEYS : LEAST_KEYS))
+    if (block < LEAST_BLOCK || keys.count < (call.in_teams ? LEAST_TEAM_KEYS : LEAST_KEYS)) {
         take_from_all(&call, out, indices, tw_call_copy_of(&call, keys), order);
-    else
-        take_from_best_blocks(&call, &recipe, flip, block, out, indices, keys, order);
+    } else {
+        blocks b = find_bests(&call, &recipe, flip, block, indices, keys, order);
+        (call.in_teams ? take_from_best_blocks : take_from_best_keys)(&call, &b, out, indices);
+    }
     return tw_call_end(&call);
 }

@@ -1,5 +1,5 @@
-// Narrows the search for the first few keys in an order. TW_INDEX holds any index, and TW_OUT is the type of the
-// indices that the user gets.
+// Narrows the search for the first few keys in an order. TW_INDEX and TW_OFFSET hold any index, and TW_OUT is the
+// type of the indices that the user gets.
 //
 // Each *block* of keys has a best. If a key's block is not among the first k by their bests, k keys come before it.
 #include "order.h"
@@ -37,18 +37,45 @@ TW_KERNEL TW_GROUP(TW_ITEMS) void tw_find_bests(uint64_t flip, int64_t block, in
         bests[b] = tw_best_of(keys, (tw_range){b * block, (b + 1) * block}, 1, flip);
 }
 
-// A group for each stretch of the chosen blocks copies their keys, and unless `origins` is null, where they are. The
-// keys after the last whole block count as one more chosen block.
-TW_KERNEL TW_GROUP(TW_ON_GPU ? TW_LANES : 1) void tw_collect_blocks(int64_t block, int64_t stretch, tw_key *out,
-                                                                    TW_OUT *origins, const tw_key *keys,
-                                                                    const tw_index *chosen)
+// Unless `origins` is null, it also gets where the key was.
+static void tw_copy_key(tw_key *out, TW_OUT *origins, int64_t to, const tw_key *keys, int64_t from)
 {
-    for (int64_t c = tw_group_id(0) * stretch; c < TW_LESSER((tw_group_id(0) + 1) * stretch, tw_len(chosen) + 1); c++) {
-        int64_t first = (c < tw_len(chosen) ? (int64_t)chosen[c] : tw_len(keys) / block) * block;
-        for (int64_t k = tw_local_id(0); k < TW_LESSER(block, tw_len(keys) - first); k += tw_local_size(0)) {
-            out[c * block + k] = keys[first + k];
-            if (tw_len(origins))
-                origins[c * block + k] = (TW_OUT)(first + k);
+    out[to] = keys[from];
+    if (tw_len(origins))
+        origins[to] = (TW_OUT)from;
+}
+
+// For a GPU: a group for each chosen block copies its keys. Those after the last whole block count as one more.
+TW_KERNEL TW_GROUP(TW_LANES) void tw_collect_blocks(int64_t block, tw_key *out, TW_OUT *origins, const tw_key *keys,
+                                                    const tw_index *chosen)
+{
+    int64_t c = tw_group_id(0), first = (c < tw_len(chosen) ? (int64_t)chosen[c] : tw_len(keys) / block) * block;
+    for (int64_t k = tw_local_id(0); k < TW_LESSER(block, tw_len(keys) - first); k += TW_LANES)
+        tw_copy_key(out, origins, c * block + k, keys, first + k);
+}
+
+// For a CPU: one item copies the keys that come before the last of the k `leaders` among the bests, and the first k
+// that tie with it. `ends` gets the offsets of the segment that they make, which has k keys even if the order
+// contradicts itself.
+TW_KERNEL TW_GROUP(1) void tw_collect_keys(uint64_t flip, int64_t block, TW_OFFSET *ends, tw_key *out, TW_OUT *origins,
+                                           const tw_key *keys, const tw_key *bests, const tw_key *leaders)
+{
+    int64_t wanted = tw_len(leaders), count = 0, ties = 0;
+    tw_key bar = leaders[wanted - 1];
+    for (int64_t b = 0; b <= tw_len(bests); b++) {
+        tw_range own = tw_clip_range((tw_range){b * block, (b + 1) * block}, tw_len(keys));
+        bool takes_all = tw_len(keys) - own.end < wanted - count;
+        if (!takes_all && b < tw_len(bests) &&
+            (ties < wanted ? tw_outranks(bar, bests[b]) : !tw_outranks(bests[b], bar)))
+            continue;
+        for (int64_t i = own.first; i < own.end; i++) {
+            tw_key rank = tw_rank(keys[i], flip);
+            if (tw_outranks(bar, rank) && !takes_all)
+                continue;
+            if ((takes_all || tw_outranks(rank, bar) || ties++ < wanted) && count < tw_len(out))
+                tw_copy_key(out, origins, count++, keys, i);
         }
     }
+    ends[0] = 0;
+    ends[1] = (TW_OFFSET)count;
 }
