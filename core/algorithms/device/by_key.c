@@ -163,25 +163,26 @@ static tw_partial tw_total_alone(const tw_tile *tile)
     return (tw_partial){tw_extend_run(tile, tw_value_at(job, first), first + 1, tw_tile_end(tile)), (TW_INDEX)runs};
 }
 
-static void tw_end_run(const tw_job *job, int64_t next, tw_partial *before)
-{
-    tw_deliver(job, next, before->value, before->runs++, true, job->keys[next]);
-}
-
 static void tw_reduce_long_runs(const tw_tile *tile, int64_t first, uint64_t marks, tw_partial *before)
 {
     int64_t next = first;
     for (; marks; marks &= marks - 1) {
         int64_t i = first + __builtin_ctzll(marks);
         before->value = tw_extend_run(tile, before->value, next, i);
-        tw_end_run(tile->job, i, before);
+        tw_deliver(tile->job, i, before->value, before->runs++, true, tile->job->keys[i]);
         before->value = tw_value_at(tile->job, i);
         next = i + 1;
     }
     before->value = tw_extend_run(tile, before->value, next, TW_LESSER(first + TW_BLOCK, tile->first + TW_TILE));
 }
 
-// It first scans the whole block, since a loop for each run would often end where the processor does not expect it.
+static int64_t tw_room(const tw_job *job)
+{
+    return TW_LESSER(tw_len(job->out_keys), tw_len(job->out));
+}
+
+// For a whole block whose runs all fit. It first scans the block, since a loop for each run would often end where the
+// processor does not expect it.
 static void tw_reduce_short_runs(const tw_tile *tile, int64_t first, uint64_t marks, tw_partial *before)
 {
     tw_operand earlier[TW_BLOCK], value = before->value, ended = tile->job->identity;
@@ -190,12 +191,15 @@ static void tw_reduce_short_runs(const tw_tile *tile, int64_t first, uint64_t ma
         tw_partial next = tw_load(tile->job, first + at);
         value = tw_join((tw_partial){value}, (tw_partial){next.value, TW_SUBTRACTS ? 0 : next.runs}).value;
     }
-    for (; marks; marks &= marks - 1) {
-        before->value = tw_less(earlier[__builtin_ctzll(marks) % TW_BLOCK], ended);
-        ended = earlier[__builtin_ctzll(marks) % TW_BLOCK];
-        tw_end_run(tile->job, first + __builtin_ctzll(marks), before);
+    const tw_job *job = tile->job;
+    int64_t run = TW_GREATER((int64_t)before->runs - 1, 0), end = run + __builtin_popcountll(marks);
+    for (; run < TW_LESSER(end, tw_room(job) - 1); run++, marks &= marks - 1) {
+        unsigned at = (unsigned)__builtin_ctzll(marks) % TW_BLOCK;
+        job->out_keys[run + 1] = job->keys[first + at];
+        job->out[run] = tw_less(earlier[at], ended);
+        ended = earlier[at];
     }
-    before->value = tw_less(value, ended);
+    *before = (tw_partial){tw_less(value, ended), (tw_count)end + 1};
 }
 
 // `before` includes the tile's first element.
@@ -225,7 +229,8 @@ static tw_partial tw_scan_alone(const tw_tile *tile, tw_stretch outside)
     for (int at = 1; at < TW_TILE && tw_tile_has(tile, at); at += TW_BLOCK) {
         uint64_t marks = tw_mark_block(tile, tile->first + at);
         if (TW_TASK == TW_REDUCE_RUNS && __builtin_popcountll(marks) > FEW_RUNS && at + TW_BLOCK <= TW_TILE &&
-            tw_tile_has(tile, at + TW_BLOCK - 1))
+            tw_tile_has(tile, at + TW_BLOCK - 1) &&
+            (int64_t)before.runs + __builtin_popcountll(marks) <= tw_room(tile->job))
             tw_reduce_short_runs(tile, tile->first + at, marks, &before);
         else
             tw_reduce_long_runs(tile, tile->first + at, marks, &before);

@@ -119,18 +119,26 @@ static tw_partial tw_scan_in_line(const tw_tile *tile, tw_stretch outside)
 // those of a block, and the caller goes from mark to mark.
 enum { TW_BLOCK = 64 };
 
-static uint32_t tw_mark_half(const tw_tile *tile, int64_t first)
+static uint64_t tw_mark_whole_block(const tw_tile *tile, int64_t first)
 {
-    uint32_t marks = 0, bit = 0;
-    for (int64_t i = TW_GREATER(first, 1),
-                 end = TW_LESSER(TW_LESSER(first + TW_BLOCK / 2, tile->first + TW_TILE), tile->length);
-         i < end; i++)
-        marks |= (uint32_t)tw_is_stored(tile->job, i) << bit++;
-    return marks;
+    enum { HALF = TW_BLOCK / 2 };
+    uint32_t low = 0, high = 0;
+#pragma unroll 1
+    for (int bit = 0; bit < HALF; bit++) {
+        low |= -(uint32_t)tw_is_stored(tile->job, first + bit) & 1u << bit;
+        high |= -(uint32_t)tw_is_stored(tile->job, first + HALF + bit) & 1u << bit;
+    }
+    return (uint64_t)high << HALF | low;
 }
 
 // `first` is at least 1.
 static uint64_t tw_mark_block(const tw_tile *tile, int64_t first)
 {
-    return tw_mark_half(tile, first) | (uint64_t)tw_mark_half(tile, first + TW_BLOCK / 2) << TW_BLOCK / 2;
+    if (first >= 1 && first <= tile->length - TW_BLOCK)
+        return tw_mark_whole_block(tile, first) &
+               UINT64_MAX >> TW_GREATER(first + TW_BLOCK - (tile->first + TW_TILE), 0);
+    uint64_t marks = 0, bit = 0;
+    for (int64_t i = TW_GREATER(first, 1); i < tw_tile_end(tile); i++)
+        marks |= (uint64_t)tw_is_stored(tile->job, i) << bit++;
+    return marks;
 }

@@ -257,10 +257,6 @@ static void check_runs(tw_rig *d, array keys, array *in, const tw_op *op)
 {
     int64_t n = keys.count, runs = 0;
     array out_keys = NEW_ARRAY(d, int32_t, n), out = NEW_ARRAY(d, int32_t, n), count = NEW_ARRAY(d, int64_t, 1);
-    if (in)
-        OK(tw_reduce_by_key(d->q, out_keys.view, out.view, count.view, keys.view, in->view, op));
-    else
-        OK(tw_run_lengths(d->q, out_keys.view, out.view, count.view, keys.view));
     for (int64_t i = 0; i < n; i++) {
         if (i == 0 || get(&keys, i) != get(&keys, i - 1)) {
             set(&out_keys, runs, get(&keys, i));
@@ -270,6 +266,10 @@ static void check_runs(tw_rig *d, array keys, array *in, const tw_op *op)
             serial_apply(in && op != TW_SUM ? TW_MAX : TW_SUM, get(&out, runs - 1), in ? get(in, i) : 1));
     }
     AT(int64_t, count, 0) = runs;
+    int64_t room = n % 4 == 1 ? runs : n;
+    tw_view key_room = tw_view_slice(out_keys.view, 0, 0, room), value_room = tw_view_slice(out.view, 0, 0, room);
+    OK(in ? tw_reduce_by_key(d->q, key_room, value_room, count.view, keys.view, in->view, op)
+          : tw_run_lengths(d->q, key_room, value_room, count.view, keys.view));
     FINISH(count);
     FINISH(out);
     FINISH(out_keys);
