@@ -1,7 +1,27 @@
 // Gathers, scatters and sequences.
 #include "recipe.h"
 
-// The kernel has the call's name.
+enum {
+    // A CPU tries a scatter on one thread if it has enough elements for several, and they share the lines of a cache.
+    LEAST_SHARED = 1 << 14,
+    LARGEST_SHARING = 8,
+    CACHE_SIZE = 256 << 10,
+};
+
+static void gather(tw_call *call, tw_program *program, tw_row out, tw_row in, tw_row indices)
+{
+    tw_call_launch(call, program, "tw_gather", indices.count, TW_CALL_ARGS(&out, &in, &indices));
+}
+
+static void scatter(tw_call *call, tw_program *program, tw_row out, tw_row in, tw_row indices)
+{
+    bool tries_alone = !call->in_teams && in.count >= LEAST_SHARED && out.element.size <= LARGEST_SHARING &&
+                       out.count * (int64_t)out.element.size <= CACHE_SIZE;
+    tw_row is_done = tries_alone ? tw_call_scratch(call, TW_ELEMENT(bool), 1) : tw_row_none();
+    tw_call_launch(call, program, "tw_scatter_alone", tries_alone, TW_CALL_ARGS(&is_done, &out, &in, &indices));
+    tw_call_launch(call, program, "tw_scatter", indices.count, TW_CALL_ARGS(&is_done, &out, &in, &indices));
+}
+
 static tw_status move(tw_stream *stream, const char *name, tw_view out_view, tw_view in_view, tw_view indices_view,
                       bool is_gather)
 {
@@ -18,7 +38,7 @@ static tw_status move(tw_stream *stream, const char *name, tw_view out_view, tw_
     tw_recipe_begin(&recipe, TW_DEVICE_FILE("move.c"));
     tw_recipe_type(&recipe, "TW_IN", in.element);
     tw_recipe_type(&recipe, "TW_INDEX", indices.element);
-    tw_call_launch(&call, tw_call_program(&call, &recipe), name, indices.count, TW_CALL_ARGS(&out, &in, &indices));
+    (is_gather ? gather : scatter)(&call, tw_call_program(&call, &recipe), out, in, indices);
     return tw_call_end(&call);
 }
 

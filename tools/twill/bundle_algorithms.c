@@ -15,9 +15,10 @@ typedef struct {
     int64_t elements, segments;
 } scale;
 
-// In the first, segments are short and all else takes one tile. By the fourth, they are long and all takes many. In the
-// fifth a top-k narrows its keys twice, and in the last there are more than a tile of segments.
-static const scale scales[] = {{100, 8}, {1000, 8}, {4000, 8}, {100000, 8}, {400000, 100}, {400000, 20000}};
+// In the first, segments are short and all else takes one tile. In the fourth a CPU tries a scatter on one thread. By
+// the fifth, segments are long and all takes many. In the sixth a top-k narrows its keys twice, and in the last there
+// are more than a tile of segments.
+static const scale scales[] = {{100, 8}, {1000, 8}, {4000, 8}, {20000, 8}, {100000, 8}, {400000, 128}, {400000, 20000}};
 
 // X(name, roles, arguments of the call). A role is a view of `n` elements, of `h`alf as many, of `1`, of one for each
 // `s`egment, of the `e`nds of segments, or of the `E`dges of n bins; or else an `O`perator or a `F`unction.

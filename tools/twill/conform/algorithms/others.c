@@ -86,6 +86,32 @@ static void move_a_scatter_undoes_a_gather(tw_rig *d)
     FINISH(in);
 }
 
+// A CPU gives so many to one thread if their indices jump about, and a bad index must still name its item.
+static void move_scatters_near_and_far(tw_rig *d)
+{
+    enum { N = 16387, BAD = 9000 };
+    for (int64_t step = 1; step < N; step *= 1000) {
+        array in = new_keys(d, TW_ELEMENT(int32_t), N, DENSE), indices = NEW_ARRAY(d, int32_t, N);
+        array out = NEW_ARRAY(d, int32_t, N);
+        for (int64_t i = 0; i < N; i++) {
+            AT(int32_t, indices, i) = (int32_t)(i * step % N);
+            AT(int32_t, out, i * step % N) = AT(int32_t, in, i);
+        }
+        upload(&indices);
+        OK(tw_scatter(d->q, out.view, in.view, indices.view));
+        OK(tw_sync(d->q));
+        AT(int32_t, indices, BAD) = N;
+        upload(&indices);
+        tw_buffer *spoilt = MADE(tw_buffer_new(d->accel, int32_t, N));
+        OK(tw_scatter(d->q, spoilt, in.view, indices.view));
+        FAULTS("index 16387 is out of bounds for 'out' (length 16387) in kernel 'tw_scatter', item (9000,0,0)");
+        tw_release(spoilt);
+        FINISH(out);
+        FINISH(indices);
+        FINISH(in);
+    }
+}
+
 static void move_sequences(tw_rig *d)
 {
     for (size_t t = 0; t < scalar_count(d, 3); t++) {
@@ -224,6 +250,7 @@ const tw_check other_checks[] = {
     CHECK(histogram_is_exact_at_the_edges_of_wide_bins),
     CHECK(histogram_given_edges),
     CHECK(move_a_scatter_undoes_a_gather),
+    CHECK(move_scatters_near_and_far),
     CHECK(move_sequences),
     CHECK(calls_take_large_elements),
     CHECK(calls_a_fault_names_its_line_and_hangs_nothing),
