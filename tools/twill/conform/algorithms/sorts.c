@@ -255,6 +255,21 @@ static void sort_the_first_few(tw_rig *d)
     tw_release(tens);
 }
 
+// Keys in order leave the most candidates, and equal keys the most ties.
+static void sort_the_first_few_of_rising_and_equal_keys(tw_rig *d)
+{
+    enum { N = 5003, K = 60 };
+    for (int64_t rise = 0; rise < 2; rise++) {
+        for (int is_falling = 0; is_falling < 2; is_falling++) {
+            array keys = NEW_ARRAY(d, int32_t, N);
+            for (int64_t i = 0; i < N; i++)
+                AT(int32_t, keys, i) = (int32_t)(i * rise);
+            upload(&keys);
+            check_top(d, keys, K, true, is_falling ? TW_DESCENDING : TW_ASCENDING, is_falling ? descending : ascending);
+        }
+    }
+}
+
 static void check_segments(tw_rig *d, array keys, array *values, array offsets, const tw_function *order,
                            precedes *serial)
 {
@@ -314,6 +329,27 @@ static void sort_segments_at_every_edge(tw_rig *d)
     }
 }
 
+// A CPU sorts batches of short segments, from 128 keys to below 1024, and `longest` passes its limit for each type.
+static void sort_many_short_segments(tw_rig *d)
+{
+    for (size_t kind = 0; kind < 2 * scalar_count(d, 4); kind++) {
+        bool has_values = kind % 2;
+        for (int64_t longest = 1; longest < 200; longest = 3 * longest + 2) {
+            enum { SEGMENTS = 150 };
+            array offsets = NEW_ARRAY(d, int32_t, SEGMENTS + 1);
+            int64_t n = AT(int32_t, offsets, 0) = 3;
+            for (int64_t s = 1; s <= SEGMENTS; s++)
+                AT(int32_t, offsets, s) = (int32_t)(n += (int64_t)next_random(d, (uint64_t)longest + 2));
+            upload(&offsets);
+            array values = new_values(d, n + 2);
+            check_segments(d, new_keys(d, scalars[kind / 2], n + 2, DENSE), has_values ? &values : NULL, offsets,
+                           TW_DESCENDING, descending);
+            if (!has_values)
+                FINISH(values);
+        }
+    }
+}
+
 // A GPU first keeps a bit for each key in the spare keys, if there are enough of those.
 static void sort_segments_of_bytes(tw_rig *d)
 {
@@ -351,6 +387,26 @@ static void check_no_loss_in_merge(tw_rig *d, const tw_function *order, int64_t 
     FINISH(keys);
 }
 
+// Each key is its own index, and no two of the first may be the same.
+static void check_top_invents_nothing(tw_rig *d, const tw_function *order)
+{
+    enum { N = 9001, K = 200 };
+    array keys = NEW_ARRAY(d, int32_t, N), top = NEW_ARRAY(d, int32_t, K), indices = NEW_ARRAY(d, int32_t, K);
+    for (int64_t i = 0; i < N; i++)
+        AT(int32_t, keys, i) = (int32_t)i;
+    upload(&keys);
+    OK(tw_top_k(d->q, top.view, indices.view, keys.view, order));
+    OK(tw_sort_pairs(d->q, top.view, indices.view));
+    download(&top);
+    for (int64_t i = 0; i < K; i++) {
+        REQUIRE(AT(int32_t, top, i) > (i ? AT(int32_t, top, i - 1) : -1) && AT(int32_t, top, i) < N);
+        AT(int32_t, indices, i) = AT(int32_t, top, i);
+    }
+    FINISH(indices);
+    FINISH(top);
+    FINISH(keys);
+}
+
 static void sort_loses_nothing_by_an_order_that_contradicts_itself(tw_rig *d)
 {
     if (!is_thorough(d))
@@ -364,6 +420,7 @@ static void sort_loses_nothing_by_an_order_that_contradicts_itself(tw_rig *d)
         check_no_loss(d, order, real_size(d, 200003, 17500), NULL);
         check_no_loss_in_merge(d, order, 9001);
         check_no_loss_in_merge(d, order, 33333);
+        check_top_invents_nothing(d, order);
         array offsets = new_offsets_around(d, (int64_t[]){9, 40, 500, real_size(d, 30000, 3000), 0}, INT32_MAX, &n);
         check_no_loss(d, order, n, &offsets);
         FINISH(offsets);
@@ -408,6 +465,25 @@ static void merge_keys_alone_at_every_edge(tw_rig *d)
                     TW_DESCENDING));
         memcpy(out.image, keys.image, keys.image_size);
         expect_sorted(&out, NULL, 0, n, descending);
+        FINISH(out);
+        FINISH(keys);
+    }
+}
+
+// A CPU merges floats by their ordinals, but for the tiles that have a -0 or a NaN.
+static void merge_floats_alone(tw_rig *d)
+{
+    for (int is_falling = 0; is_falling < 2; is_falling++) {
+        precedes *serial = is_falling ? descending : ascending;
+        int64_t n = 8000 + 900 * is_falling, cut = n / 3;
+        array keys = new_keys(d, TW_ELEMENT(float), n, DENSE), out = NEW_ARRAY(d, float, n);
+        expect_sorted(&keys, NULL, 0, cut, serial);
+        expect_sorted(&keys, NULL, cut, n, serial);
+        upload(&keys);
+        OK(tw_merge(d->q, out.view, tw_view_slice(keys.view, 0, 0, cut), tw_view_slice(keys.view, 0, cut, n - cut),
+                    is_falling ? TW_DESCENDING : TW_ASCENDING));
+        memcpy(out.image, keys.image, keys.image_size);
+        expect_sorted(&out, NULL, 0, n, serial);
         FINISH(out);
         FINISH(keys);
     }
@@ -493,12 +569,15 @@ const tw_check sort_checks[] = {
     CHECK(sort_by_a_users_order),
     CHECK(sort_indices),
     CHECK(sort_the_first_few),
+    CHECK(sort_the_first_few_of_rising_and_equal_keys),
     CHECK(sort_segments),
     CHECK(sort_segments_at_every_edge),
+    CHECK(sort_many_short_segments),
     CHECK(sort_segments_of_bytes),
     CHECK(sort_loses_nothing_by_an_order_that_contradicts_itself),
     CHECK(merge_is_stable_at_every_edge),
     CHECK(merge_keys_alone_at_every_edge),
+    CHECK(merge_floats_alone),
     CHECK(merge_in_place_by_a_users_order),
     CHECK(search_lower_and_upper_bounds),
     CHECK(search_many_keys),
