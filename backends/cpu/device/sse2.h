@@ -130,10 +130,11 @@ static vf32 tw_vfma_f32(vf32 a, vf32 b, vf32 c)
 
 // ---- Memory ----
 
-// The store bypasses the cache. Other threads see it after the locked instruction with which each ends its work.
-TW_FUNCTION void tw_vstream(void *p, vu32 a)
+// The store bypasses the cache if it lies `phase` bytes into a line. Other threads see it after the locked instruction
+// with which each ends its work.
+TW_FUNCTION void tw_vstream(void *p, vu32 a, u32 phase)
 {
-    if (TW_RARELY((u64)p % sizeof a))
+    if (phase % sizeof a || TW_RARELY(((u64)p - phase) % 64))
         tw_vstore_i32(p, a);
     else
         __asm__(TW_VEX "movntps %1, %0" : "=m"(*(any_vu32 *)p) : "v"(a));

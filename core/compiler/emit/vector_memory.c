@@ -68,7 +68,8 @@ static const char *consecutive(tw_printer *p, const ir_inst *access, tw_part par
         return tw_arena_format(p->arena, "tw_vload_spaced(%s, %u)", cells, access->access.byte_step);
     if (access->op == IR_VSTORE && access->access.streaming && !mask && tw_ir_cell_size(access->access.cell) >= 4 &&
         tw_prelude_has(p->prelude, "tw_vstream"))
-        return tw_arena_format(p->arena, "tw_vstream(%s, (vu32)%s)", cells, tw_print_part(p, access->args[2], part));
+        return tw_arena_format(p->arena, "tw_vstream(%s, (vu32)%s, %u)", cells, tw_print_part(p, access->args[2], part),
+                               access->access.phase + (part == TW_PART_HIGH ? p->function->kernel.lanes * 4 : 0));
 
     tw_text call = {.arena = p->arena};
     tw_text_format(&call, "tw_%s%s_%s(%s", tw_ir_ops[access->op].name, mask ? "_masked" : "", cell_name(access), cells);

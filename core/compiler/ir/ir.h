@@ -92,6 +92,7 @@ typedef struct {
     // `imm`th of them.
     bool in_blocks;
     bool streaming; // of a VSTORE: nothing reads it soon, so it may bypass the cache
+    uint8_t phase;  // of such a VSTORE: if it lies so many bytes into a cache line, its gang fills the line
     bool is_owned;  // of a STORE: no other item stores to its cell
     bool is_spare;  // of such a STORE: the cell has that value already, so it is needed only to fill a block
 } ir_access;

@@ -2,7 +2,7 @@
 #include "compiler/passes/optimise/memory.h"
 #include "compiler/passes/widen/access.h"
 
-enum { LARGEST_ALIGN = 64, LOOK_BACK = 128 };
+enum { LARGEST_ALIGN = 64, CACHE_LINE = 64, LOOK_BACK = 128 };
 
 int32_t tw_gang_row_alignment(const gang *g, const ir_inst *access)
 {
@@ -106,6 +106,16 @@ static void store_blended(gang *g, access_part part)
         tw_ir_close(b);
 }
 
+// A line of the cache that such stores fill only in part is many times slower than an ordinary one.
+static bool may_stream(const gang *g, access_part part)
+{
+    const tw_object *object = object_of(g, part.old);
+    int32_t row = step_of(g, part.old) * (int32_t)(g->lanes * g->shape.parts_x);
+    bool fills_lines = gang_variance(g, part.old->args[1]).kind == TW_STRIDE_EXACT && row > 0 && row % CACHE_LINE == 0;
+    return g->shape.streaming && part.value && !part.mask && !part.old->access.byte_step && fills_lines &&
+           object->space == TW_SPACE_GLOBAL && object->unaliased && !g->is_read[part.old->args[0]->imm];
+}
+
 ir_inst *tw_gang_move_consecutive(gang *g, access_part part)
 {
     ir_inst old = *part.old;
@@ -116,8 +126,8 @@ ir_inst *tw_gang_move_consecutive(gang *g, access_part part)
         store_blended(g, part);
         return NULL;
     }
-    old.access.streaming = part.value && !part.mask && !old.access.byte_step && g->shape.streaming &&
-                           object->space == TW_SPACE_GLOBAL && object->unaliased && !g->is_read[old.args[0]->imm];
+    old.access.streaming = may_stream(g, part);
+    old.access.phase = old.access.streaming ? (uint8_t)(part.distance % CACHE_LINE) : 0;
     return tw_gang_emit_access(g, &old, part.value ? IR_VSTORE : IR_VLOAD, part.base, part.distance, part.value,
                                part.mask);
 }
