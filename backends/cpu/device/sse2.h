@@ -42,6 +42,8 @@
 #define tw_vbits_half(m) ((u32)TW_BY_WIDTH(__builtin_ia32_movmskpd, __builtin_ia32_movmskpd256, )((hf64)(m)))
 
 TW_DEFINE_BINARY(tw_vumul32, hu64, "pmuludq")
+TW_DEFINE_BINARY(tw_vumin_i8, vu8, "pminub")
+TW_DEFINE_BINARY(tw_vumax_i8, vu8, "pmaxub")
 TW_DEFINE_BINARY(tw_vmin_i16, vu16, "pminsw")
 TW_DEFINE_BINARY(tw_vmax_i16, vu16, "pmaxsw")
 TW_DEFINE_BINARY(tw_vfma_i16, vu16, "pmaddwd")

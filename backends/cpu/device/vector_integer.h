@@ -189,3 +189,14 @@ TW_FUNCTION vu16 tw_vumulhi_i16(vu16 a, vu16 b)
     vu32 low = ((vu32)a & 0xffff) * ((vu32)b & 0xffff), high = ((vu32)a >> 16) * ((vu32)b >> 16);
     return (vu16)(low >> 16 | (high & 0xffff0000));
 }
+
+// ---- The bytes of lanes ----
+
+#define tw_vadd_i8(a, b) (a + b)
+#define tw_vsub_i8(a, b) (a - b)
+#define tw_veq_i8(a, b) (a == b)
+#define tw_vne_i8(a, b) (a != b)
+#define tw_vult_i8(a, b) (a < b)
+#define tw_vule_i8(a, b) (a <= b)
+#define tw_vumin_i8(a, b) (b ^ ((vu8)(a < b) & (a ^ b)))
+#define tw_vumax_i8(a, b) (b ^ ((vu8)(b < a) & (a ^ b)))

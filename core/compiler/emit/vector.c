@@ -336,6 +336,10 @@ void tw_print_vector(tw_printer *p, const ir_inst *inst)
                         tw_print_value(p, inst->args[0]), inst->args[1]->vector ? "(vu16)" : "",
                         tw_print_value(p, inst->args[1]));
         break;
+    case IR_QUARTERS:
+        tw_print_define(p, inst, "(vu32)tw_v%s_i8((vu8)%s, (vu8)%s)", tw_ir_ops[inst->imm].name,
+                        tw_print_value(p, inst->args[0]), tw_print_value(p, inst->args[1]));
+        break;
     case IR_EXTRACT: print_extract(p, inst); break;
     case IR_INSERT: print_parts(p, inst, insertion); break;
     case IR_PERMUTE: print_parts(p, inst, permutation); break;

@@ -53,6 +53,7 @@ static void dump_detail(tw_text *text, const ir_function *function, const ir_ins
 {
     switch (inst->op) {
     case IR_MATH: tw_text_format(text, ".%s", tw_ir_maths[inst->imm].name); break;
+    case IR_QUARTERS:
     case IR_HALVES: tw_text_format(text, ".%s", tw_ir_ops[inst->imm].name); break;
     case IR_ATOMIC:
     case IR_WARP_REDUCE:

@@ -174,6 +174,8 @@ enum {
     /* Of IR_I32 vectors: the operation `imm` on each 16-bit half of their lanes. A shift takes a constant scalar */ \
     /* below 16, and a comparison gives all ones or all zeros. FMA sums the two signed products of a lane. */ \
     X(HALVES, halves, 2, IR_PURE) \
+    /* Likewise on each byte, for sums, differences, and what compares without a sign. */ \
+    X(QUARTERS, quarters, 2, IR_PURE) \
     /* A scalar for each lane. Not for masks. */ \
     X(PACK, pack, IR_ANY_COUNT, IR_PURE) \
     /* (mask), IR_I32: bit l is lane l. */ \

@@ -124,9 +124,10 @@ static void fit_grid(loops_plan *plan, const tw_pipeline *p, const loops_profile
         // Starting a row costs about as much as running a short one.
         plan->gangs_y = has_rows && hints.short_rows && !profile->has_loop ? 8 : 1;
     }
-    // Units follow each other along the grid's x, so one that runs across it must itself cover whole cache lines.
+    // Units follow each other along the grid's x, so one that runs across it must itself be long enough for the
+    // processor to fetch ahead. Those of a narrow grid share their cache lines instead.
     if (plan->layout.x_dimension && !profile->has_loop)
-        plan->gangs_x = 8;
+        plan->gangs_x = hints.narrow ? 8 : 128;
 }
 
 // Items that work in blocks, as with `x / 8`, may share much within a narrow row and nothing within a wide one. Returns

@@ -22,7 +22,7 @@ static ir_inst *multiply_halves(gang *g, const ir_inst *old, uint32_t part)
     const ir_inst *y = old->args[1];
     ir_inst *second = y->op == IR_CONST ? tw_gang_spread(g, tw_ir_const(&g->r.b, IR_I32, y->imm & UINT16_MAX))
                                         : tw_gang_part(g, y, part);
-    return tw_gang_halves(g, IR_FMA, tw_gang_part(g, old->args[0], part), second);
+    return tw_gang_within_lanes(g, IR_HALVES, IR_FMA, tw_gang_part(g, old->args[0], part), second);
 }
 
 // Multiplies by a reciprocal that falls just short, and so leaves the quotient at most 1 too small.

@@ -89,7 +89,8 @@ ir_inst *tw_gang_steps(gang *g, ir_type type, int64_t first, int64_t stride);
 ir_inst *tw_gang_permute(gang *g, ir_inst *const *sources, const uint32_t *from);
 // `count` new variables, each of a part or of a scalar. Returns the first.
 uint32_t tw_gang_new_variables(gang *g, ir_type type, bool of_parts, uint32_t count);
-ir_inst *tw_gang_halves(gang *g, ir_op op, ir_inst *x, ir_inst *y); // see IR_HALVES
+// `pieces` is IR_HALVES or IR_QUARTERS.
+ir_inst *tw_gang_within_lanes(gang *g, ir_op pieces, ir_op op, ir_inst *x, ir_inst *y);
 // Copies `old` with other operands.
 ir_inst *tw_gang_emit(gang *g, const ir_inst *old, ir_inst **args, bool vector);
 

@@ -100,11 +100,11 @@ ir_inst *tw_gang_permute(gang *g, ir_inst *const *sources, const uint32_t *from)
     return result ? permute_two(g, result, result, pattern) : NULL;
 }
 
-ir_inst *tw_gang_halves(gang *g, ir_op op, ir_inst *x, ir_inst *y)
+ir_inst *tw_gang_within_lanes(gang *g, ir_op pieces, ir_op op, ir_inst *x, ir_inst *y)
 {
     ir_inst *args[] = {x, y};
     return tw_ir_emit(
-        &g->r.b, &(ir_inst){.op = IR_HALVES, .type = IR_I32, .vector = true, .imm = op, .arg_count = 2, .args = args});
+        &g->r.b, &(ir_inst){.op = pieces, .type = IR_I32, .vector = true, .imm = op, .arg_count = 2, .args = args});
 }
 
 ir_inst *tw_gang_emit(gang *g, const ir_inst *old, ir_inst **args, bool vector)

@@ -1,10 +1,12 @@
 // Arithmetic on bytes and shorts gives C's answer, whether it fits 16 bits or not, and whatever the cells' spacing.
-// run: --grid 523 w=77 u=random:2100 s=random:523 h=random:523 g=random:523 out=zeros:14x523 wide=zeros:5x523
+// run: cells --grid 523 w=77 u=random:2100 s=random:523 h=random:523 g=random:523 out=zeros:14x523 wide=zeros:5x523
 // and: --print out --print wide
 // digest: e5a9ed45c8032965
-// run: --grid 256 w=-70000 u=iota:1100 s=random:256 h=random:256 g=random:256 out=zeros:14x256 wide=zeros:5x256
+// run: cells --grid 256 w=-70000 u=iota:1100 s=random:256 h=random:256 g=random:256 out=zeros:14x256 wide=zeros:5x256
 // and: --print out --print wide
 // digest: cd83ba07e2f919da
+// run: bytes --grid 523 w=-70001 u=random:2100 s=random:523 out=zeros:9x523 --print out
+// digest: c2a4771152eb15bc
 #include <math.h>
 #include <twill/kernel.h>
 
@@ -32,4 +34,20 @@ TW_KERNEL void cells(int w, int n, const uint8_t *u, const int8_t s[n], const ui
     wide[2][i] = (h[i] + g[i]) / 2;
     wide[3][i] = h[i] / 10 + h[i] * g[i];
     wide[4][i] = abs(g[i]) >> 1;
+}
+
+// Each of these fits 8 bits, or only just does not.
+TW_KERNEL void bytes(int w, int n, const uint8_t *u, const int8_t s[n], uint8_t out[9][n])
+{
+    int64_t i = tw_global_id(0);
+    int a = u[i], b = u[i + 1], c = s[i], least = a < b ? a : b;
+    out[0][i] = (a >= b) << 7 | (a < u[i + 2]) << 1 | (a != 200);
+    out[1][i] = least > u[2 * i] ? least : u[2 * i];
+    out[2][i] = (a >> 3) * 4 - (b << 5) + c * 2 - w;
+    out[3][i] = a >= 'a' && a <= 'z' ? a - 32 : ~-a;
+    out[4][i] = (w & 255) < a || w > 0 ? c : b ^ w;
+    out[5][i] = c < a ? a : b;
+    out[6][i] = (a + b) >> 1;
+    out[7][i] = (a >> 1) + (b >> 1) > 250 ? 1 : a << 8 | b >> 8;
+    out[8][i] = c >> 2;
 }
