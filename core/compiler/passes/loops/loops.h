@@ -33,7 +33,7 @@ typedef struct {
     uint32_t lanes; // 1 for an item at a time, with no GANG
     tw_gang_shape shape;
     tw_gang_layout layout;
-    bool has_loop;
+    bool shuns_edges;          // it would rather have gangs overlap, though that hides their alignment
     bool retries;              // a gang that gives up tries again a vector at a time
     bool is_warp;              // warp operations fix the gang
     uint32_t gangs_x, gangs_y; // in a unit without a group

@@ -175,7 +175,8 @@ loops_plan tw_loops_choose(const tw_pipeline *p, tw_grid_hints hints, loops_limi
     if (plan.layout.width > widest)
         set_parts(&plan, largest_divisor(plan.shape.parts_x, widest / plan.lanes), plan.shape.parts_y);
     plan.retries = chosen.has_edges && plan.shape.parts_x > 1 && limits.retries;
-    plan.has_loop = chosen.has_loop;
+    // An edge has a single part, which in a loop mostly waits for itself.
+    plan.shuns_edges = chosen.has_loop || (hints.tiny_rows && !hints.streaming);
     plan.shape.compact = limits.compact;
     plan.shape.turned = plan.layout.x_dimension != 0;
     plan.shape.streaming = hints.streaming;

@@ -135,8 +135,7 @@ ir_function *tw_loops_tile(const tw_pipeline *p, const loops_plan *plan)
     tiler t = {0};
     tw_loops_begin(&t.items, p, plan, 1, visit);
     t.attempt = tw_attempt_plan(t.items.r.arena, p->function);
-    // An edge has a single part, which in a loop mostly waits for itself.
-    t.overlaps = plan->has_loop && !t.attempt.ever_commits;
+    t.overlaps = plan->shuns_edges && !t.attempt.ever_commits;
     ir_builder *b = &t.items.r.b;
     ir_kernel *kernel = &b->function->kernel;
     int along = plan->layout.x_dimension, across = plan->layout.y_dimension;
