@@ -103,11 +103,14 @@ static uint32_t choose_threads(const tw_target *target, const threads_profile *p
 }
 
 // The threads along a row of a block that has several.
-static uint32_t choose_width(const threads_profile *profile, gang_choice gang)
+static uint32_t choose_width(const threads_profile *profile, tw_grid_hints hints, gang_choice gang)
 {
     // Items that are near each other tend to make the same number of rounds.
     if (profile->has_divergent_loop && !profile->accesses_in_loop)
         return 8;
+    // A block shares the sectors at both ends of an unaligned row with other blocks.
+    if (!profile->is_aligned && !profile->has_loop && hints.large && !hints.short_rows)
+        return 128;
     return gang.adjacent && gang.columns > 2 ? 16 : TW_ABI_WARP;
 }
 
@@ -130,7 +133,7 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     if (tallies)
         threads = profile->registers <= LIGHT_REGISTERS ? 1024 : 512;
     threads = power_of_two_within(threads_least(threads, p->target->max_threads));
-    uint32_t width = has_rows ? choose_width(profile, gang) : threads;
+    uint32_t width = has_rows ? choose_width(profile, hints, gang) : threads;
     if (hints.narrow && !along)
         width = 2, gang = (gang_choice){1, 1, false};
     width = threads_least(width, threads);
