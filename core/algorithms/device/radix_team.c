@@ -178,12 +178,9 @@ static void tw_store_sorted(tw_share *share, int place, tw_index shift, tw_side 
     }
 }
 
-// A whole sort, of at most one tile.
-TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys, tw_value *values)
+static void tw_sort_held(int held, uint64_t flip, tw_key *keys, tw_value *values)
 {
-    if (tw_pairs_length(keys, values) < 1)
-        return;
-    tw_share share = {.held = (tw_tile_count(tw_pairs_length(keys, values), 0, TW_TILE) - 1) / TW_TEAM_ITEMS + 1};
+    tw_share share = {.held = held};
     tw_load_share(&share, 0, tw_pairs_length(keys, values), flip, keys, tw_last_key(flip));
     tw_load_values(&share, values);
 #pragma unroll 1
@@ -199,6 +196,22 @@ TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys,
         }
     }
     tw_store_share(&share, keys, values);
+}
+
+// A whole sort, of at most one tile. A lone team spends much of its time on fetching code, and most where it jumps. So
+// each item holds one of a few numbers of keys, which each have their own straight code.
+TW_KERNEL TW_GROUP(TW_TEAM_ITEMS) void tw_sort_tile(uint64_t flip, tw_key *keys, tw_value *values)
+{
+    enum { FEW = 4, MORE = 16 };
+    int64_t count = tw_pairs_length(keys, values);
+    if (count < 1)
+        return;
+    if (TW_PER_ITEM > FEW && count <= FEW * TW_TEAM_ITEMS)
+        tw_sort_held(FEW, flip, keys, values);
+    else if (TW_PER_ITEM > MORE && count <= MORE * TW_TEAM_ITEMS)
+        tw_sort_held(MORE, flip, keys, values);
+    else
+        tw_sort_held(TW_PER_ITEM, flip, keys, values);
 }
 
 // ---- A pass ----

@@ -93,14 +93,14 @@ static array new_values(tw_rig *d, int64_t n)
 static void sort_floats_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 4, 16, 32, 256, 3584, 7168, 8192, 16384, large_size(d, 8192 * 264, 32768))
+    EACH_SIZE(n, d, 4, 16, 32, 256, 1024, 3584, 4096, 7168, 8192, 16384, large_size(d, 8192 * 264, 32768))
         check_keys(d, new_keys(d, TW_ELEMENT(float), n, DENSE));
 }
 
 static void sort_pairs_at_every_edge(tw_rig *d)
 {
     int64_t n;
-    EACH_SIZE(n, d, 4, 16, 256, 3584, 8192, large_size(d, 8192 * 264, 16384))
+    EACH_SIZE(n, d, 4, 16, 256, 1024, 3584, 4096, 8192, large_size(d, 8192 * 264, 16384))
         check_pairs(d, new_keys(d, TW_ELEMENT(int32_t), n, DENSE), new_values(d, n), TW_ASCENDING, ascending);
 }
 
