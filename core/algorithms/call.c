@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PORTABLE_SHARED_SIZE = 32 << 10 };
-
 void tw_call_begin(tw_call *call, tw_stream *stream, const char *name)
 {
     call->stream = stream;
@@ -16,7 +14,7 @@ void tw_call_begin(tw_call *call, tw_stream *stream, const char *name)
     call->status = tw_usable(stream, name, "stream") ? TW_OK : tw_failed();
     const tw_device_traits *device = call->device = tw_call_ok(call) ? &stream->accel->traits : NULL;
     call->in_teams = device && device->is_gpu && device->max_group_items >= TW_TEAM_ITEMS &&
-                     device->max_shared_size >= PORTABLE_SHARED_SIZE;
+                     device->max_shared_size >= TW_PORTABLE_SHARED_SIZE;
     // It is NVIDIA's hardware that starts groups in order, whichever driver launches them.
     call->may_chain = call->in_teams && (device->forward_progress || device->target.is_nvidia);
 }

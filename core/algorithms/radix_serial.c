@@ -21,6 +21,7 @@ void tw_radix_sort_serially(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
     int64_t tiles = tw_pieces(count, tile);
     int64_t rounds = tiles > 1 ? tw_clamp(count / ROUND_KEYS + 1, 1, TW_MOST_ROUNDS) : 0;
     bool has_segments = !tw_row_is_none(offsets);
+    bool in_batches = has_segments && call->device->max_shared_size >= TW_PORTABLE_SHARED_SIZE;
     int64_t segments = has_segments ? offsets.count - 1 : 1,
             stretch = tw_pieces(segments, tw_lone_groups(call, count + segments, LEAST_STRETCH));
     recipe->path = TW_DEVICE_FILE("radix_serial.c");
@@ -34,7 +35,7 @@ void tw_radix_sort_serially(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
         TW_STEP(call, tw_fill(call->stream, tw_view_cast(tw_row_view(ledgers), uint64_t), 0));
 #define OPERANDS(round) flip, round, tile, &ledgers, &pairs.keys, &pairs.values, &spare.keys, &spare.values
     tw_call_launch(call, program, "tw_sort_segments", tw_pieces(segments, stretch),
-                   TW_CALL_ARGS(OPERANDS(0), stretch, &offsets));
+                   TW_CALL_ARGS(OPERANDS(0), in_batches, stretch, &offsets));
     for (int round = 0; round < rounds; round++) {
         tw_call_launch(call, program, "tw_survey_parts", tiles, TW_CALL_ARGS(OPERANDS(round)));
         tw_call_launch(call, program, "tw_count_parts", tiles, TW_CALL_ARGS(OPERANDS(round)));

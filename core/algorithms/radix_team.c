@@ -11,7 +11,6 @@ enum {
     COUNTING_TEAMS_PER_UNIT = 6,
     FEW_TEAMS_PER_UNIT = 2, // whose counts each team adds up for itself, sooner than a launch would
     POST_STATES = 4,
-    LEAST_SIZE_PER_COUNT = 13, // of a team's pairs, as a multiple of the scratch for its counts
 };
 
 typedef struct {
@@ -30,6 +29,14 @@ static int keys_per_item(const tw_device_traits *device, tw_pairs pairs)
     size_t key_size = pairs.keys.element.size, value_size = pairs.values.element.size;
     return (int)tw_clamp((int64_t)(room / TW_TEAM_ITEMS / (key_size > value_size ? key_size : value_size)), 1,
                          MOST_PER_ITEM);
+}
+
+// Enough that the team's counts take little scratch beside its pairs.
+static int64_t tiles_per_team(tw_pairs pairs, int64_t tile, tw_element index)
+{
+    enum { LEAST_RATIO = 13 };
+    size_t pair_size = pairs.keys.element.size + pairs.values.element.size;
+    return tw_pieces(LEAST_RATIO * TW_DIGIT_VALUES * (int64_t)index.size, tile * (int64_t)pair_size);
 }
 
 static void move_keys(tw_call *call, const sort *s, int pass, tw_row varying, tw_row counts)
@@ -98,9 +105,7 @@ void tw_radix_sort_in_teams(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
     int64_t tile = (int64_t)per_item * TW_TEAM_ITEMS;
     bool only_counts = s.digits == 1 && tw_row_is_none(pairs.values) &&
                        (s.index.size == sizeof(uint32_t) || call->device->has_atomics64);
-    int64_t stretch = only_counts ? 1
-                                  : tw_pieces(LEAST_SIZE_PER_COUNT * TW_DIGIT_VALUES * (int64_t)s.index.size,
-                                              tile * (int64_t)(pairs.keys.element.size + pairs.values.element.size));
+    int64_t stretch = only_counts ? 1 : tiles_per_team(pairs, tile, s.index);
     bool is_chained = call->may_chain && stretch == 1;
     s.tiles = tw_pieces(count, tile);
     s.teams = tw_pieces(s.tiles, stretch);

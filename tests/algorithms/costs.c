@@ -75,6 +75,20 @@ Test(costs, teams_have_no_checks_left)
         tw_release(handles[i]);
 }
 
+// With too little group memory for teams, one item sorts, and in no more than there is.
+Test(costs, sorts_fit_a_small_group_memory)
+{
+    enum { N = 1000 };
+    device d = open_as_gpu(false);
+    d.accel->traits.max_shared_size = 16 << 10;
+    tw_buffer *keys = MADE(tw_buffer_new(d.accel, double, N)), *offsets = MADE(tw_buffer_new(d.accel, int32_t, 9));
+    ONE_LAUNCH(tw_sort(d.q, keys));
+    ONE_LAUNCH(tw_sort_segments(d.q, keys, TW_NONE, offsets, TW_ASCENDING));
+    void *handles[] = {keys, offsets, d.accel};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+
 // The bytes of all the memory that the recorded launches use.
 static size_t bytes_recorded(const device *d)
 {

@@ -15,10 +15,16 @@ typedef struct {
     int64_t elements, segments;
 } scale;
 
-// In the first, segments are short and all else takes one tile. In the fourth a CPU tries a scatter on one thread. By
-// the fifth, segments are long and all takes many. In the sixth a top-k narrows its keys twice, and in the last there
-// are more than a tile of segments.
-static const scale scales[] = {{100, 8}, {1000, 8}, {4000, 8}, {20000, 8}, {100000, 8}, {400000, 128}, {400000, 20000}};
+static const scale scales[] = {
+    {100, 8},         // segments are short, and all else takes one tile
+    {1000, 8},        // they get a row of items
+    {4000, 8},        // some algorithms take a few tiles
+    {20000, 8},       // a CPU tries a scatter on one thread
+    {100000, 8},      // segments are long, and all takes many tiles
+    {400000, 128},    // a top-k narrows its keys twice
+    {400000, 20000},  // there are more than a tile of segments
+    {400000, 100000}, // a top-k sorts all its keys
+};
 
 // X(name, roles, arguments of the call). A role is a view of `n` elements, of `h`alf as many, of `1`, of one for each
 // `s`egment, of the `e`nds of segments, or of the `E`dges of n bins; or else an `O`perator or a `F`unction.

@@ -185,13 +185,13 @@ static int64_t tw_room(const tw_job *job)
 // processor does not expect it.
 static void tw_reduce_short_runs(const tw_tile *tile, int64_t first, uint64_t marks, tw_partial *before)
 {
-    tw_operand earlier[TW_BLOCK], value = before->value, ended = tile->job->identity;
+    const tw_job *job = tile->job;
+    tw_operand earlier[TW_BLOCK], value = before->value, ended = job->identity;
     for (int at = 0; at < TW_BLOCK; at++) {
         earlier[at] = value;
-        tw_partial next = tw_load(tile->job, first + at);
+        tw_partial next = tw_load(job, first + at);
         value = tw_join((tw_partial){value}, (tw_partial){next.value, TW_SUBTRACTS ? 0 : next.runs}).value;
     }
-    const tw_job *job = tile->job;
     int64_t run = TW_GREATER((int64_t)before->runs - 1, 0), end = run + __builtin_popcountll(marks);
     for (; run < TW_LESSER(end, tw_room(job) - 1); run++, marks &= marks - 1) {
         unsigned at = (unsigned)__builtin_ctzll(marks) % TW_BLOCK;

@@ -20,13 +20,14 @@ static tw_range tw_tiles_starting_in(tw_range range, int64_t tile)
 
 // A group for each `stretch` of segments. With no offsets, all the keys are one. If there are `ledgers`, they are all
 // zero.
-TW_KERNEL TW_GROUP(1) void tw_sort_segments(TW_OPERANDS, int64_t stretch, const tw_offset *offsets)
+TW_KERNEL TW_GROUP(1) void tw_sort_segments(TW_OPERANDS, TW_SPECIALIZED bool in_batches, int64_t stretch,
+                                            const tw_offset *offsets)
 {
     tw_sorter sorter = TW_SORTER;
     tw_batch batch = {0};
     int64_t end = TW_LESSER((tw_group_id(0) + 1) * stretch, TW_GREATER(tw_len(offsets) - 1, 1));
     for (int64_t s = tw_group_id(0) * stretch; s < end; s++) {
-        if (tw_len(offsets) && s >= batch.segments.end) {
+        if (in_batches && s >= batch.segments.end) {
             batch = tw_find_batch(&sorter, offsets, (tw_range){s, end});
             if (batch.keys.end - batch.keys.first >= TW_LEAST_BATCH) {
                 tw_sort_batch(&sorter, offsets, batch);

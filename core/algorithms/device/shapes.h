@@ -14,7 +14,8 @@ enum {
     TW_LANES = 32,
     TW_TEAM_ROWS = 8,
     TW_TEAM_ITEMS = TW_TEAM_ROWS * TW_LANES,
-    TW_TEAM_BYTES = 120, // of group memory for each item, which leaves a little of the portable 32 KiB
+    TW_PORTABLE_SHARED_SIZE = 32 << 10,
+    TW_TEAM_BYTES = 120, // of group memory for each item, which leaves a little of that
 };
 
 // The largest odd number up to `count`, or 1. Items that each own so many neighbours in group memory share no bank.
