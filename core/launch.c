@@ -27,8 +27,8 @@ static bool is_empty(tw_grid grid)
 // Both are at least 1.
 static int64_t pieces(int64_t size, uint32_t piece)
 {
-    bool is_power_of_two = piece <= 1 || !(piece & (piece - 1));
-    return (is_power_of_two ? (size - 1) >> __builtin_ctz(piece) : (size - 1) / piece) + 1;
+    bool must_divide = piece > 2 && (piece & (piece - 1));
+    return (must_divide ? (size - 1) / piece : (size - 1) >> __builtin_ctz(piece)) + 1;
 }
 
 static tw_status refuse_grid(const launch *l, const char *reason)

@@ -125,30 +125,29 @@ static const char *root_of(tw_printer *p, const char *name, const ir_inst *x)
 
 const char *tw_print_arith(tw_printer *p, const ir_inst *inst, const char *const *operands)
 {
-    const char *const *x = operands;
     ir_type from = inst->args[0]->type;
     if (inst->op >= IR_SEXT && inst->op <= IR_BITCAST)
-        return conversion(p, inst, x[0]);
+        return conversion(p, inst, operands[0]);
     if ((inst->op == IR_LT || inst->op == IR_LE) && !ir_is_float(from))
-        return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), x[0],
-                               inst->op == IR_LT ? "<" : "<=", signed_type(from), x[1]);
+        return tw_arena_format(p->arena, "(%s)%s %s (%s)%s", signed_type(from), operands[0],
+                               inst->op == IR_LT ? "<" : "<=", signed_type(from), operands[1]);
     if (is_inverse_of_root(inst) && tw_prelude_has(p->prelude, "tw_inverse_sqrt_f32"))
         return root_of(p, "inverse", inst->args[1]->args[0]);
     if (inst->op == IR_SQRT && inst->imm == IR_SQRT_QUICK && tw_prelude_has(p->prelude, "tw_quick_sqrt_f32"))
-        return call(p, "quick_sqrt", "f32", 1, x);
+        return call(p, "quick_sqrt", "f32", 1, operands);
     if (is_one_of_several_roots(inst) && tw_prelude_has(p->prelude, "tw_overlapping_sqrt_f32"))
         return root_of(p, "overlapping", inst->args[0]);
     if ((inst->op == IR_DIV || inst->op == IR_REM) && from == IR_I32 && inst->args[1]->op != IR_CONST &&
         tw_prelude_has(p->prelude, "tw_div_by_variable_i32"))
-        return call(p, inst->op == IR_DIV ? "div_by_variable" : "rem_by_variable", "i32", 2, x);
+        return call(p, inst->op == IR_DIV ? "div_by_variable" : "rem_by_variable", "i32", 2, operands);
     switch (inst->op) {
-    case IR_NEG: return tw_arena_format(p->arena, "-%s", x[0]);
-    case IR_NOT: return tw_arena_format(p->arena, "%c%s", from == IR_BOOL ? '!' : '~', x[0]);
+    case IR_NEG: return tw_arena_format(p->arena, "-%s", operands[0]);
+    case IR_NOT: return tw_arena_format(p->arena, "%c%s", from == IR_BOOL ? '!' : '~', operands[0]);
     case IR_SHL:
     case IR_SHR:
-    case IR_SAR: return shift(p, inst, x);
-    case IR_SELECT: return tw_arena_format(p->arena, "%s ? %s : %s", x[0], x[1], x[2]);
-    case IR_MATH: return call(p, tw_ir_maths[inst->imm].name, tw_ir_type_name(from), inst->arg_count, x);
-    default: return tw_print_operation(p, inst->op, from, x);
+    case IR_SAR: return shift(p, inst, operands);
+    case IR_SELECT: return tw_arena_format(p->arena, "%s ? %s : %s", operands[0], operands[1], operands[2]);
+    case IR_MATH: return call(p, tw_ir_maths[inst->imm].name, tw_ir_type_name(from), inst->arg_count, operands);
+    default: return tw_print_operation(p, inst->op, from, operands);
     }
 }

@@ -57,15 +57,16 @@ ir_function *tw_prover_apply(const tw_prover *prover, const tw_pipeline *p, cons
 
 // The facts about the grid that choose how items are mapped. Each is only a hint: code is right for any grid.
 typedef struct {
-    bool has_rows;    // size[1] is at least 8
-    bool narrow;      // size[0] is below 8, and size[1] is more
-    bool short_rows;  // it has rows, of at most 128 items
-    bool tiny_rows;   // it is large, with rows of at most 32 items
-    bool tiny_planes; // and size[1] is at most 32 too
-    bool large;       // there are at least 2^17 items
-    bool huge;        // at least 2^20
-    bool vast;        // at least 2^22
-    bool streaming;   // the views that it writes span at least 32 MiB
+    bool has_rows;      // size[1] is at least 8
+    bool narrow;        // size[0] is below 8, and size[1] is more
+    bool short_rows;    // it has rows, of at most 128 items
+    bool tiny_rows;     // it is large, with rows of at most 32 items
+    bool tiny_planes;   // and size[1] is at most 32 too
+    bool sparse_planes; // it is large, and size[0] * size[1] is below 2^11
+    bool large;         // there are at least 2^17 items
+    bool huge;          // at least 2^20
+    bool vast;          // at least 2^22
+    bool streaming;     // the views that it writes span at least 32 MiB
 } tw_grid_hints;
 
 tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts);

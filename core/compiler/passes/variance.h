@@ -35,6 +35,9 @@ typedef struct {
     bool hopeful; // for a guess at the cost: takes every gang to be regular; see tw_variance_is_parallel
 } tw_gang_layout;
 
+// For asking what differs between neighbouring items, before a gang has been chosen.
+static const tw_gang_layout tw_any_neighbours = {.y_dimension = 1, .width = TW_ABI_WARP, .height = TW_ABI_WARP};
+
 typedef struct tw_variances tw_variances;
 
 // `layout` is NULL once the function is mapped: then only GANG_ID differs between items.

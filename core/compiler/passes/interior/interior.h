@@ -45,6 +45,7 @@ typedef struct {
     survey s;
     // By old id. What a comparison is in the interior, as 1 + its truth; or 1 + the operand that a clamp is.
     uint8_t *outcomes;
+    uint8_t *usual; // likewise, what a comparison is guessed to be away from the edges
     recount **recounts;
     enum { OUTSIDE, AT_EDGE, IN_INTERIOR } place;
     bool changed;
@@ -55,5 +56,7 @@ static inline bool is_own(const splitter *t, uint32_t atom)
     return tw_variance_of(t->variances, t->s.atoms[atom]).axes;
 }
 
+// Fills `usual`: a guard lets its loads happen, and a choice leaves a coordinate as it is.
+void tw_interior_guess(splitter *t);
 // Returns whether the loop gains by a second copy. If so, the splitter describes that.
 bool tw_interior_survey(splitter *t, const ir_inst *loop);

@@ -102,6 +102,7 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
     splitter *t = (splitter *)r;
     if (t->place == IN_INTERIOR)
         return visit_in_interior(t, old);
+    // Unrolled, the edge's copy would take registers that few items need.
     if (old->op == IR_LOOP && t->place == AT_EDGE) {
         ir_inst rolled = *old;
         rolled.imm = 1;
@@ -126,9 +127,11 @@ ir_function *tw_pass_split_interior(const tw_pipeline *p)
     const ir_function *old = p->function;
     splitter t = {0};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
-    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
+    t.variances = tw_variance_analyse(t.r.arena, old, &tw_any_neighbours);
     t.outcomes = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
+    t.usual = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
     t.recounts = TW_NEW_ARRAY(t.r.arena, recount *, old->inst_count);
+    tw_interior_guess(&t);
     tw_ir_rewrite_region(&t.r, &old->body);
     return tw_ir_rewrite_end_if(&t.r, t.changed);
 }

@@ -6,7 +6,6 @@
 
 enum {
     HEAVIEST = 7, // times SMALL, with half as much again for a constant, fits an IR_I32
-    LOW_EDGE = 16,
     DEEPEST_SUM = 8,
     LARGEST_NEST = 250,
 };
@@ -114,18 +113,27 @@ static uint64_t arguments_in(const survey *s, const tw_sum *sum)
     return found;
 }
 
-// Which of two sums is a coordinate, where the other is an edge; else -1. What also sizes the loop, as `n` does in
-// `for (k = 0; k < n; k++) if (x + k < n)`, is no edge that few items come near.
+// Such a value, as `n` is in `for (k = 0; k < n; k++) if (x + k < n)`, is no upper edge that few items come near.
+static bool sizes_a_loop(const survey *s, const tw_sum *edge)
+{
+    for (uint32_t i = 0; i < s->count.counters; i++)
+        if (s->counters[i].arguments & arguments_in(s, edge))
+            return true;
+    return false;
+}
+
+// Which of two sums is a coordinate, where the other is an edge; else -1.
 static int find_coordinate(const splitter *t, const tw_sum sides[2])
 {
     int side = differs_between_items(t, sides[1]);
-    const tw_sum *coordinate = &sides[side], *edge = &sides[!side];
-    if (!differs_between_items(t, *coordinate) || differs_between_items(t, *edge) || has_counter(edge))
-        return -1;
-    for (uint32_t i = 0; i < t->s.count.counters; i++)
-        if (t->s.counters[i].arguments & arguments_in(&t->s, edge))
-            return -1;
-    return side;
+    bool is_edge = !differs_between_items(t, sides[!side]) && !has_counter(&sides[!side]);
+    return is_edge && differs_between_items(t, sides[side]) ? side : -1;
+}
+
+// Requires the `lower` side to lie at least `gap` below the other. `side` is the coordinate.
+static bool keep_within(survey *s, const tw_sum sides[2], int side, int lower, int64_t gap)
+{
+    return !(lower == side && sizes_a_loop(s, &sides[!side])) && require(s, &sides[lower], gap, &sides[!lower]);
 }
 
 static bool sums_of_operands(splitter *t, const ir_inst *inst, int depth, tw_sum sides[2])
@@ -138,14 +146,14 @@ static uint8_t settle_comparison(splitter *t, const ir_inst *test, int depth, tw
 {
     tw_sum sides[2];
     bool is_unsigned = test->op == IR_ULT || test->op == IR_ULE, is_strict = test->op == IR_LT || test->op == IR_ULT;
-    int side = test->op >= IR_LT && test->op <= IR_ULE && sums_of_operands(t, test, depth, sides)
+    int side = t->usual[test->id] && test->op >= IR_LT && test->op <= IR_ULE && sums_of_operands(t, test, depth, sides)
                    ? find_coordinate(t, sides)
                    : -1;
     if (side < 0 || (is_unsigned && !(require_natural(&t->s, &sides[0]) && require_natural(&t->s, &sides[1]))))
         return 0;
     *coordinate = sides[side];
-    bool truth = (sides[!side].count == 0 && sides[!side].constant <= LOW_EDGE) == side;
-    return require(&t->s, &sides[!truth], truth == is_strict, &sides[truth]) ? 1 + truth : 0;
+    bool truth = t->usual[test->id] - 1;
+    return keep_within(&t->s, sides, side, !truth, truth == is_strict) ? 1 + truth : 0;
 }
 
 // A coordinate that wraps around is the unsigned minimum of itself and itself plus or minus the size.
@@ -155,17 +163,26 @@ static uint8_t settle_wrap(splitter *t, const tw_sum sides[2], tw_sum *coordinat
     tw_sum size, zero = {0};
     *coordinate = sides[side];
     if (!combine(&t->s, &size, 1, &sides[!side], -1, coordinate) || size.count != 1 || has_counter(&size) ||
-        !differs_between_items(t, *coordinate) || !require_natural(&t->s, coordinate))
+        sizes_a_loop(&t->s, &size) || !differs_between_items(t, *coordinate) || !require_natural(&t->s, coordinate))
         return 0;
     bool holds = size.factors[0] > 0 ? require_natural(&t->s, &size) : require(&t->s, &sides[!side], 1, &zero);
     return holds ? (uint8_t)(1 + side) : 0;
+}
+
+// As in `abs(i - k)`, which is no mirrored coordinate.
+static bool is_distance(const splitter *t, const tw_sum *sum)
+{
+    for (uint32_t i = 0; i < sum->count; i++)
+        if (sum->factors[i] < 0 && (sum->unknowns[i] >= MOST_ATOMS || is_own(t, sum->unknowns[i])))
+            return true;
+    return false;
 }
 
 static uint8_t settle_clamp(splitter *t, const ir_inst *clamp, int depth, tw_sum *coordinate)
 {
     if (clamp->op == IR_ABS)
         return sum_of(t, clamp->args[0], depth, coordinate) && differs_between_items(t, *coordinate) &&
-               require_natural(&t->s, coordinate);
+               !is_distance(t, coordinate) && require_natural(&t->s, coordinate);
     tw_sum sides[2];
     if (clamp->op < IR_MIN || clamp->op > IR_UMAX || !sums_of_operands(t, clamp, depth, sides))
         return 0;
@@ -176,7 +193,7 @@ static uint8_t settle_clamp(splitter *t, const ir_inst *clamp, int depth, tw_sum
     if (clamp->op >= IR_UMIN && !require_natural(&t->s, &sides[lower]))
         return 0;
     *coordinate = sides[side];
-    return require(&t->s, &sides[lower], 0, &sides[!lower]) ? (uint8_t)(1 + side) : 0;
+    return keep_within(&t->s, sides, side, lower, 0) ? (uint8_t)(1 + side) : 0;
 }
 
 static bool take_apart(splitter *t, const ir_inst *value, int depth, tw_sum *sum)
@@ -292,4 +309,37 @@ bool tw_interior_survey(splitter *t, const ir_inst *loop)
     t->s.gains = false;
     survey_region(t, loop->body);
     return t->s.gains && tw_ir_region_has(loop->body, IR_READS);
+}
+
+// ---- What is usual ----
+
+static void expect(splitter *t, const ir_inst *condition, bool truth, int depth)
+{
+    if (condition->op == IR_NOT)
+        expect(t, condition->args[0], !truth, depth);
+    for (int i = 0; depth > 0 && condition->op == (truth ? IR_AND : IR_OR) && i < 2; i++)
+        expect(t, condition->args[i], truth, depth - 1);
+    if (ir_is(condition, IR_COMPARES))
+        t->usual[condition->id] = 1 + truth;
+}
+
+static bool is_compared(const splitter *t, const ir_inst *value, const ir_inst *test)
+{
+    return ir_is(test, IR_COMPARES) && (value == test->args[0] || value == test->args[1]) &&
+           tw_variance_of(t->variances, value).axes;
+}
+
+void tw_interior_guess(splitter *t)
+{
+    IR_WALK(inst, &t->r.old->body) {
+        if (inst->op != IR_IF && inst->op != IR_SELECT)
+            continue;
+        const ir_inst *test = inst->args[0];
+        bool selects = inst->op == IR_SELECT;
+        bool yes = selects ? is_compared(t, inst->args[1], test) : tw_ir_region_has(inst->body, IR_READS);
+        bool no = selects ? is_compared(t, inst->args[2], test)
+                          : tw_ir_region_has(inst->orelse, IR_READS) || ir_is_exit(inst);
+        if (yes != no)
+            expect(t, test, yes, DEEPEST_SUM);
+    }
 }

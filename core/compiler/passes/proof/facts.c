@@ -241,6 +241,7 @@ bool tw_prover_likely(const tw_prover *prover, size_t index, uint64_t *facts)
 {
     enum {
         USUAL_VIEW = TW_VIEW_DENSE | TW_VIEW_PACKED | TW_VIEW_SMALL,
+        TALLIED = USUAL_VIEW | TW_VIEW_UNALIASED | TW_VIEW_SHORT,
         LARGE_GRID = TW_FACT_SMALL_GRID | TW_FACT_LARGE | TW_FACT_HAS_ROWS,
         HUGE_GRID = LARGE_GRID | TW_FACT_HUGE,
     };
@@ -251,8 +252,10 @@ bool tw_prover_likely(const tw_prover *prover, size_t index, uint64_t *facts)
         {LARGE_GRID, USUAL_VIEW | TW_VIEW_UNALIASED | TW_VIEW_ALIGNED, true, true}, // round sizes
         {HUGE_GRID, USUAL_VIEW | TW_VIEW_UNALIASED | TW_VIEW_ALIGNED, true, true},  // enough to fill a GPU
         {LARGE_GRID, USUAL_VIEW | TW_VIEW_UNALIASED, true, false},                  // odd sizes
-        {TW_FACT_SMALL_GRID, USUAL_VIEW, true, false},                              // few items, or in place
-        {TW_FACT_SMALL_GRID, USUAL_VIEW, false, false},                             // checks that must stay
+        {HUGE_GRID, TALLIED | TW_VIEW_ALIGNED, true, true}, // with few counters, if the kernel has atomics
+        {LARGE_GRID, TALLIED, true, false},
+        {TW_FACT_SMALL_GRID, USUAL_VIEW, true, false},  // few items, or in place
+        {TW_FACT_SMALL_GRID, USUAL_VIEW, false, false}, // checks that must stay
     };
     size_t count = prover->layout ? TW_COUNT(guesses) : 0;
     memset(facts, 0, tw_prover_words(prover) * sizeof *facts);
@@ -306,6 +309,7 @@ tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts)
                            .short_rows = grid & TW_FACT_SHORT_ROWS,
                            .tiny_rows = grid & TW_FACT_TINY_ROWS,
                            .tiny_planes = grid & TW_FACT_TINY_PLANES,
+                           .sparse_planes = grid & TW_FACT_SPARSE_PLANES,
                            .large = grid & TW_FACT_LARGE,
                            .huge = grid & TW_FACT_HUGE,
                            .vast = grid & TW_FACT_VAST,

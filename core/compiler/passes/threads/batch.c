@@ -108,7 +108,8 @@ static uint32_t plain_size(const batcher *t, const ir_inst *loop)
         const ir_inst *owner = inst->region->owner;
         bool is_own_test = inst->op == IR_CHECK ? owner == loop : is_exit(owner) && owner->region == loop->body;
         if (++size > LARGEST_BODY || inst->op == IR_LOOP || inst->op == IR_FENCE || inst->op == IR_PRINT ||
-            (ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) && !(inst->op == IR_BARRIER && is_in_step(t, loop))) ||
+            (ir_is(inst, IR_GROUP_WIDE | IR_WARP_WIDE) &&
+             !(inst->op == IR_BARRIER && t->passes_barriers && is_in_step(t, loop))) ||
             ((inst->op == IR_CHECK || ir_is(inst, IR_ENDS)) && !is_own_test))
             return 0;
     }
@@ -367,10 +368,10 @@ static ir_inst *visit(ir_rewriter *r, const ir_inst *old)
 ir_function *tw_threads_batch_loads(const tw_pipeline *p, uint32_t parts, tw_grid_hints hints)
 {
     const ir_function *old = p->function;
-    batcher t = {.parts = parts, .has_few_threads = !hints.large};
+    batcher t = {.parts = parts, .has_few_threads = !hints.large, .passes_barriers = !p->target->joins_need_barriers};
     tw_ir_rewrite_begin(&t.r, p->context, old, IR_FOLD_ALL, visit);
     t.r.b.function->kernel.is_roomy = (!hints.huge || parts == TW_GANG_MAX_PARTS) && !old->kernel.signature->has_group;
-    t.variances = tw_variance_analyse(t.r.arena, old, &(tw_gang_layout){0, 1, TW_ABI_WARP, TW_ABI_WARP, false, false});
+    t.variances = tw_variance_analyse(t.r.arena, old, &tw_any_neighbours);
     t.timings = TW_NEW_ARRAY(t.r.arena, uint8_t, old->inst_count);
     t.loaded = TW_NEW_ARRAY(t.r.arena, ir_inst *, old->inst_count);
     t.values = TW_NEW_ARRAY(t.r.arena, uint64_t, old->inst_count);

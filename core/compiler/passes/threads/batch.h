@@ -20,6 +20,7 @@ typedef struct {
     bool *known;
     uint32_t parts;
     bool has_few_threads;
+    bool passes_barriers;   // the driver can be trusted with many of them in a loop
     const ir_inst *decided; // the loop being copied, if its early tests are known to pass
     // While a batch of a row is made, and otherwise NULL:
     const ir_inst *walker; // the loop's counter

@@ -7,6 +7,7 @@
 
 enum {
     TINY_SIDE = 16,     // of a block, in items, along a dimension that has few
+    WIDE_ROW = 128,     // of a block, in threads
     CODE_BUDGET = 1600, // instructions of all the parts of a gang
     REGISTER_BUDGET = 128,
     BUSY_SIZE = 64,       // an item this large spends about as long on arithmetic as on memory
@@ -110,7 +111,7 @@ static uint32_t choose_width(const threads_profile *profile, tw_grid_hints hints
         return 8;
     // A block shares the sectors at both ends of an unaligned row with other blocks.
     if (!profile->is_aligned && !profile->has_loop && hints.large && !hints.short_rows)
-        return 128;
+        return WIDE_ROW;
     return gang.adjacent && gang.columns > 2 ? 16 : TW_ABI_WARP;
 }
 
@@ -118,7 +119,7 @@ static uint32_t choose_width(const threads_profile *profile, tw_grid_hints hints
 static bool gains_by_tallies(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints)
 {
     bool are_frequent = profile->has_loop ? profile->stores_in_loop : profile->size < HEAVY_SIZE;
-    return threads_are_tuned(p) && hints.large && profile->has_tallies && are_frequent;
+    return threads_are_tuned(p) && hints.large && !hints.sparse_planes && profile->has_tallies && are_frequent;
 }
 
 static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints, int along)
@@ -130,10 +131,13 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     if (tallies && 2 * gang.columns * gang.rows <= most)
         *(has_rows ? &gang.rows : &gang.columns) *= 2;
     uint32_t threads = choose_threads(p->target, profile, hints, gang.columns * gang.rows);
-    if (tallies)
+    // Other drivers than NVIDIA's may refuse a kernel so large a block.
+    if (tallies && p->target->is_nvidia)
         threads = profile->registers <= LIGHT_REGISTERS ? 1024 : 512;
     threads = power_of_two_within(threads_least(threads, p->target->max_threads));
     uint32_t width = has_rows ? choose_width(profile, hints, gang) : threads;
+    if (tallies && has_rows && !hints.short_rows)
+        width = WIDE_ROW;
     if (hints.narrow && !along)
         width = 2, gang = (gang_choice){1, 1, false};
     width = threads_least(width, threads);
