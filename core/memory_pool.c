@@ -9,11 +9,11 @@ static size_t capacity(const tw_accel *accel)
     return accel->traits.memory_size / (accel->traits.host_memory ? 16 : 4);
 }
 
-// Sizes are rounded up, by a sixteenth at most, so that requests that differ a little find each other's blocks.
+// Sizes are rounded up, by a 64th at most, so that requests that differ a little find each other's blocks.
 static size_t block_size(const tw_accel *accel, size_t size)
 {
     size_t step = 256;
-    while (step * 32 <= size)
+    while (step * 128 <= size)
         step *= 2;
     size_t rounded = (size + step - 1) / step * step;
     return rounded <= accel->traits.max_buffer_size ? rounded : size;
@@ -34,11 +34,16 @@ static void free_oldest(tw_accel *accel)
     accel->backend->memory_free(accel->device, &block);
 }
 
+static bool suits(const tw_memory *block, size_t size)
+{
+    return block->size >= size && block->size - size <= size / 16;
+}
+
 static bool reuse(tw_memory_pool *pool, size_t size, tw_memory *memory)
 {
     pthread_mutex_lock(&pool->lock);
     size_t end = pool->count;
-    while (end > 0 && pool->blocks[end - 1].size != size)
+    while (end > 0 && !suits(&pool->blocks[end - 1], size))
         end--;
     if (end > 0)
         *memory = remove_block(pool, end - 1);

@@ -121,6 +121,8 @@ static void describe_features(query *q, tw_device_traits *traits)
         strstr(extensions, "cl_khr_int64_base_atomics") && strstr(extensions, "cl_khr_int64_extended_atomics");
     // OpenCL 1.2's own fence orders accesses only within a group.
     traits->has_fence = takes_ptx || (type & CL_DEVICE_TYPE_CPU);
+    // OpenCL does not promise it, but NVIDIA's hardware starts groups in the same order as under CUDA.
+    traits->forward_progress = takes_ptx;
     traits->exact_float = (ask_number(q, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact;
     bool has_subgroups = has_subgroups_of_32(q, extensions);
     free(extensions);

@@ -15,8 +15,7 @@ void tw_call_begin(tw_call *call, tw_stream *stream, const char *name)
     const tw_device_traits *device = call->device = tw_call_ok(call) ? &stream->accel->traits : NULL;
     call->in_teams = device && device->is_gpu && device->max_group_items >= TW_TEAM_ITEMS &&
                      device->max_shared_size >= TW_PORTABLE_SHARED_SIZE;
-    // It is NVIDIA's hardware that starts groups in order, whichever driver launches them.
-    call->may_chain = call->in_teams && (device->forward_progress || device->target.is_nvidia);
+    call->may_chain = call->in_teams && device->forward_progress;
 }
 
 tw_status tw_call_end(tw_call *call)

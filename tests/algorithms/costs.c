@@ -142,11 +142,12 @@ static void check_sort_scratch(device d, pair_sizes sizes, int64_t n, bool in_se
     OK(tw_graph_begin(d.q));
     OK(in_segments ? tw_sort_segments(d.q, keys, value_view, offsets, order)
                    : tw_sort_by(d.q, keys, value_view, order));
-    size_t data = tw_slot_find(keys)->memory.size + (values ? tw_slot_find(values)->memory.size : 0);
+    size_t blocks = tw_slot_find(keys)->memory.size + (values ? tw_slot_find(values)->memory.size : 0);
+    size_t data = (size_t)n * (sizes.key_size + sizes.value_size);
     size_t used = bytes_recorded(&d);
-    cr_expect(used > data && used - data <= data * 11 / 10, "%.3f copies of %ld keys of %u bytes and values of %zu%s",
-              (double)(used - data) / (double)data, (long)n, sizes.key_size, sizes.value_size,
-              in_segments ? ", in segments" : "");
+    cr_expect(used > blocks && used - blocks <= data * 11 / 10,
+              "%.3f copies of %ld keys of %u bytes and values of %zu%s", (double)(used - blocks) / (double)data,
+              (long)n, sizes.key_size, sizes.value_size, in_segments ? ", in segments" : "");
     void *handles[] = {keys, values, offsets};
     for (size_t i = 0; i < LENGTH(handles); i++)
         tw_release(handles[i]);

@@ -1,10 +1,10 @@
 // Loops over a neighbourhood give the same away from an edge as at it, with any radius and any way to treat the edge.
 // run: edges --grid 150,70 height=70 width=150 radius=3 in=random:10500 out=zeros:10500x4 --print out
-// digest: 0
+// digest: b75ef2b56dbb773d
 // run: edges --grid 150,70 height=70 width=150 radius=-1 in=random:10500 out=zeros:10500x4 --print out
-// digest: 0
+// digest: c85a584491df955a
 // run: edges --grid 531,251 height=251 width=531 radius=1 in=random:133281 out=zeros:133281x4 --print out
-// digest: 0
+// digest: e82dab501af2d473
 // run: taps --grid 140001 shift=0 count=9 in=random:140001 out=zeros:140001 --print out
 // digest: 4622c44103784a6c
 // run: taps --grid 300 shift=2147483500 count=9 in=random:300 out=zeros:300
