@@ -9,7 +9,7 @@ static size_t capacity(const tw_accel *accel)
     return accel->traits.memory_size / (accel->traits.host_memory ? 16 : 4);
 }
 
-// Sizes are rounded up, by a 64th at most, so that requests that differ a little find each other's blocks.
+// Sizes are rounded up, by 256 bytes or a 64th at most, so that a request finds the block of a slightly smaller one.
 static size_t block_size(const tw_accel *accel, size_t size)
 {
     size_t step = 256;
@@ -34,6 +34,7 @@ static void free_oldest(tw_accel *accel)
     accel->backend->memory_free(accel->device, &block);
 }
 
+// A request also takes a block that is up to a sixteenth too large.
 static bool suits(const tw_memory *block, size_t size)
 {
     return block->size >= size && block->size - size <= size / 16;

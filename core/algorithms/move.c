@@ -15,7 +15,7 @@ static void gather(tw_call *call, tw_program *program, tw_row out, tw_row in, tw
 
 static void scatter(tw_call *call, tw_program *program, tw_row out, tw_row in, tw_row indices)
 {
-    bool tries_alone = !call->in_teams && in.count >= LEAST_SHARED && out.element.size <= LARGEST_SHARING &&
+    bool tries_alone = !call->device->is_gpu && in.count >= LEAST_SHARED && out.element.size <= LARGEST_SHARING &&
                        out.count * (int64_t)out.element.size <= CACHE_SIZE;
     tw_row is_done = tries_alone ? tw_call_scratch(call, TW_ELEMENT(bool), 1) : tw_row_none();
     tw_call_launch(call, program, "tw_scatter_alone", tries_alone, TW_CALL_ARGS(&is_done, &out, &in, &indices));

@@ -18,10 +18,12 @@ void tw_radix_sort_serially(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_
     int64_t least = tw_clamp(LEAST_TILE_SIZE / (int64_t)(pairs.keys.element.size + pairs.values.element.size),
                              LEAST_TILE, INT64_MAX);
     int64_t tile = tw_clamp(tw_pieces(count, (int64_t)call->device->compute_units * TILES_PER_UNIT), least, INT64_MAX);
+    if (pairs.expected && pairs.expected <= tile)
+        tile = count; // so that no round is compiled or launched
     int64_t tiles = tw_pieces(count, tile);
     int64_t rounds = tiles > 1 ? tw_clamp(count / ROUND_KEYS + 1, 1, TW_MOST_ROUNDS) : 0;
     bool has_segments = !tw_row_is_none(offsets);
-    bool in_batches = has_segments && call->device->max_shared_size >= TW_PORTABLE_SHARED_SIZE;
+    bool in_batches = has_segments && !pairs.expected && call->device->max_shared_size >= TW_PORTABLE_SHARED_SIZE;
     int64_t segments = has_segments ? offsets.count - 1 : 1,
             stretch = tw_pieces(segments, tw_lone_groups(call, count + segments, LEAST_STRETCH));
     recipe->path = TW_DEVICE_FILE("radix_serial.c");

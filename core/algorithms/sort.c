@@ -8,8 +8,7 @@ static void want_order(tw_call *call, const tw_function *order, tw_row keys)
     tw_use_order(call, &unused, order, keys);
 }
 
-// `offsets` may be TW_NONE.
-static void sort_together(tw_call *call, tw_pairs pairs, tw_row offsets, const tw_function *order)
+void tw_sort_together(tw_call *call, tw_pairs pairs, tw_row offsets, const tw_function *order)
 {
     tw_recipe recipe;
     tw_recipe_begin(&recipe, NULL);
@@ -38,7 +37,7 @@ static void sort_by_origins(tw_call *call, tw_row keys, tw_row values, tw_row of
                                   tw_clamp(values.count * (int64_t)values.element.size, spare_size, INT64_MAX));
     tw_row copy = tw_row_within(room, 0, values);
     TW_STEP(call, tw_sequence(call->stream, tw_row_view(origins), 0, 1));
-    sort_together(call, (tw_pairs){keys, origins, room}, offsets, order);
+    tw_sort_together(call, (tw_pairs){.keys = keys, .values = origins, .room = room}, offsets, order);
     tw_call_copy(call, copy, values);
     TW_STEP(call, tw_gather(call->stream, tw_row_view(values), tw_row_view(copy), tw_row_view(origins)));
 }
@@ -57,7 +56,7 @@ static void sort_rows(tw_call *call, tw_row keys, tw_row values, tw_row offsets,
     if (moves_once(keys, values))
         sort_by_origins(call, keys, values, offsets, order);
     else
-        sort_together(call, (tw_pairs){.keys = keys, .values = values}, offsets, order);
+        tw_sort_together(call, (tw_pairs){.keys = keys, .values = values}, offsets, order);
 }
 
 static tw_status sort(tw_stream *stream, const char *name, tw_view keys_view, tw_view values_view, bool needs_values,
@@ -97,7 +96,7 @@ tw_status(tw_argsort)(tw_stream *stream, tw_view indices_view, tw_view keys_view
     tw_want_integers(&call, indices, keys.count ? keys.count - 1 : 0);
     want_order(&call, order, keys);
     TW_STEP(&call, tw_sequence(stream, tw_row_view(indices), 0, 1));
-    sort_together(&call, (tw_pairs){.keys = tw_call_copy_of(&call, keys), .values = indices}, tw_row_none(), order);
+    tw_sort_together(&call, (tw_pairs){.keys = tw_call_copy_of(&call, keys), .values = indices}, tw_row_none(), order);
     return tw_call_end(&call);
 }
 

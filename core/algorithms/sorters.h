@@ -6,8 +6,12 @@
 
 typedef struct {
     tw_row keys, values;
-    tw_row room; // optional: bytes of scratch that the spare pairs are to lie in
+    tw_row room;      // optional: bytes of scratch that the spare pairs are to lie in
+    int64_t expected; // optional: there is one segment, which is likely to have about so many of the keys
 } tw_pairs;
+
+// sort.c: prepares the pairs and chooses a way. `offsets` may be TW_NONE.
+void tw_sort_together(tw_call *call, tw_pairs pairs, tw_row offsets, const tw_function *order);
 
 // radix_team.c and radix_serial.c: for the built-in orders. The latter sorts each segment, unless `offsets` is TW_NONE.
 void tw_radix_sort_in_teams(tw_call *call, tw_recipe *recipe, uint64_t flip, tw_pairs pairs);

@@ -1,5 +1,5 @@
 // The first few keys in an order.
-#include "function.h"
+#include "sorters.h"
 
 enum {
     // Fewer keys are sorted in the time of the launches that would narrow them, on a CPU and on a GPU.
@@ -78,7 +78,8 @@ static void take_from_best_blocks(tw_call *call, const blocks *b, tw_row out, tw
 }
 
 // The bests are fewer than the keys, so the calls within this one end. Only the device knows how many candidates there
-// are, so they are sorted as a segment.
+// are, so they are sorted as a segment. At most they are the keys of k - 1 blocks whose bests come before the kth,
+// those after the last whole block, and k that tie with it.
 static void take_from_best_keys(tw_call *call, const blocks *b, tw_row out, tw_row indices)
 {
     tw_row leaders = tw_call_scratch(call, b->bests.element, out.count);
@@ -90,8 +91,7 @@ static void take_from_best_keys(tw_call *call, const blocks *b, tw_row out, tw_r
     tw_call_launch(
         call, b->program, "tw_collect_keys", 1,
         TW_CALL_ARGS(b->flip, b->block, &ends, &candidate_words, &origin_words, &b->keys, &b->bests, &leaders));
-    TW_STEP(call,
-            tw_sort_segments(call->stream, tw_row_view(candidates), tw_row_view(origins), tw_row_view(ends), b->order));
+    tw_sort_together(call, (tw_pairs){.keys = candidates, .values = origins, .expected = out.count}, ends, b->order);
     copy_first(call, out, indices, candidates, origins);
 }
 

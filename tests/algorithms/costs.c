@@ -1,5 +1,4 @@
-// What calls cost on a GPU: their launches and their scratch, as a graph records them. The reference backend passes for
-// the GPU.
+// What calls cost: their launches and their scratch, as a graph records them. The reference backend passes for a GPU.
 #include "accel.h"
 #include "api/fixture.h"
 #include "graph.h"
@@ -87,6 +86,40 @@ Test(costs, sorts_fit_a_small_group_memory)
     void *handles[] = {keys, offsets, d.accel};
     for (size_t i = 0; i < LENGTH(handles); i++)
         tw_release(handles[i]);
+}
+
+// There is room for more candidates than one thread sorts, but they are few, and each kernel takes time to compile.
+Test(costs, a_cpu_sorts_the_candidates_for_the_first_few_in_one_launch)
+{
+    device d = {.accel = MADE(tw_accel_open("reference"))};
+    d.q = tw_accel_stream(d.accel);
+    tw_buffer *keys = MADE(tw_buffer_new(d.accel, float, 1 << 20)), *out = MADE(tw_buffer_new(d.accel, float, 500));
+    OK(tw_graph_begin(d.q));
+    OK(tw_top_k(d.q, out, TW_NONE, keys, TW_ASCENDING));
+    tw_graph *graph = MADE(tw_graph_end(d.q));
+    for (const tw_work *step = graph->steps.items; step < graph->steps.items + graph->steps.count; step++)
+        if (step->kind == TW_WORK_LAUNCH)
+            cr_assert_str_neq(step->launch.origin.plan->signature->name, "tw_survey_parts");
+    void *handles[] = {graph, keys, out, d.accel};
+    for (size_t i = 0; i < LENGTH(handles); i++)
+        tw_release(handles[i]);
+}
+
+// Rounding alone would part these sizes.
+Test(costs, the_pool_gives_a_block_that_is_a_little_too_large)
+{
+    enum { SIZE = 1 << 20 };
+    tw_accel *accel = MADE(tw_accel_open("reference"));
+    tw_memory given, small, near;
+    OK(tw_memory_pool_take(accel, SIZE, &given));
+    tw_memory_pool_give(accel, given);
+    OK(tw_memory_pool_take(accel, SIZE - SIZE / 8, &small));
+    OK(tw_memory_pool_take(accel, SIZE - SIZE / 20, &near));
+    cr_assert_eq(small.size, SIZE - SIZE / 8);
+    cr_assert(near.address == given.address && near.size == SIZE);
+    tw_memory_pool_give(accel, small);
+    tw_memory_pool_give(accel, near);
+    tw_release(accel);
 }
 
 // The bytes of all the memory that the recorded launches use.

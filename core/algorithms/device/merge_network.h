@@ -1,5 +1,6 @@
-// The part of merge_serial.h that merges a whole tile of ordinals by a bitonic network, in loops that a C compiler
-// vectorises. That is not stable, so it is only for keys with no values that are the same if their ordinals are.
+// The part of merge_serial.h that merges more than half a tile of ordinals by a bitonic network, in loops that a C
+// compiler vectorises. That is not stable, so it is only for keys with no values that are the same if their ordinals
+// are.
 #pragma once
 
 // Orders the two halves pair by pair and interleaves them, which makes all the network's rounds alike.

@@ -11,6 +11,7 @@
 enum {
     TW_BATCH_KEYS = 1024,
     TW_LEAST_BATCH = 128, // fewer keys are sorted sooner a segment at a time
+    TW_FEW_ROUNDS = 4,    // take less time than finding out whether they are needed
     TW_STRIP = 32,        // each half of a batch is padded to whole ones, so that no loop ends within a vector
     TW_HALF = TW_BATCH_KEYS / 2,
     TW_HALF_ROOM = TW_HALF + TW_STRIP,
@@ -45,10 +46,23 @@ static void tw_swap_neighbours(int parity, int pairs)
     }
 }
 
-static void tw_load_batch(const tw_sorter *s, int64_t first, int64_t count, int pairs)
+// Whether the line, which has the batch's `count` keys, only falls where a segment begins.
+static bool tw_is_in_order(const tw_offset *offsets, tw_batch batch, int64_t count)
 {
-    for (int64_t i = 0; i < TW_LESSER(count, tw_len(s->own.keys) - first); i++)
-        tw_line[i] = tw_ordinal_at(s, first + i);
+    uint32_t falls = 0;
+    for (int64_t i = 0; i < TW_LESSER(count, TW_BATCH_KEYS) - 1; i++)
+        falls += tw_line[i + 1] < tw_line[i];
+    int64_t unexplained = falls;
+    for (int64_t next = batch.segments.first + 1; 0 < unexplained && unexplained <= batch.segments.end - next; next++) {
+        int64_t place = (int64_t)offsets[next] - batch.keys.first;
+        if (offsets[next] != offsets[next - 1] && place < count)
+            unexplained -= tw_line[place & (TW_BATCH_KEYS - 1)] < tw_line[(place - 1) & (TW_BATCH_KEYS - 1)];
+    }
+    return unexplained == 0;
+}
+
+static void tw_deal_line(int pairs)
+{
     for (int k = 0; k < pairs; k++) {
 #pragma unroll
         for (int parity = 0; parity < 2; parity++) {
@@ -73,7 +87,7 @@ static void tw_store_batch(const tw_sorter *s, int64_t first, int64_t count, int
         tw_line[2 * k + 1] = tw_ranks[1][k];
     }
     for (int64_t i = 0; i < TW_LESSER(count, tw_len(s->own.keys) - first); i++)
-        s->own.keys[first + i] = tw_ordinal(tw_line[i], s->flip);
+        s->own.keys[first + i] = tw_key_with(tw_line[i], s->flip);
 }
 
 // The batch that begins with the first of some segments. It is empty if that is long.
@@ -96,7 +110,11 @@ static void tw_sort_batch(const tw_sorter *s, const tw_offset *offsets, tw_batch
     tw_range keys = tw_clip_range(batch.keys, tw_len(s->own.keys));
     int64_t count = tw_tile_count(keys.end, keys.first, TW_BATCH_KEYS);
     int pairs = TW_LESSER((int)(count + 2 * TW_STRIP - 1) / (2 * TW_STRIP) * TW_STRIP, TW_HALF);
-    tw_load_batch(s, keys.first, count, pairs);
+    for (int64_t i = 0; i < TW_LESSER(count, tw_len(s->own.keys) - keys.first); i++)
+        tw_line[i] = tw_ordinal_at(s, keys.first + i);
+    if (batch.longest > TW_FEW_ROUNDS && tw_is_in_order(offsets, batch, count))
+        return;
+    tw_deal_line(pairs);
     for (int64_t next = batch.segments.first + 1; next <= batch.segments.end; next++)
         TW_AT(tw_walls, (int64_t)offsets[next] - keys.first) = (tw_key)-1;
     for (int64_t rounds = 0; rounds < batch.longest; rounds += 2) {

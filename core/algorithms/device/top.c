@@ -55,8 +55,8 @@ TW_KERNEL TW_GROUP(TW_LANES) void tw_collect_blocks(int64_t block, tw_key *out, 
 }
 
 // For a CPU: one item copies the keys that come before the last of the k `leaders` among the bests, and the first k
-// that tie with it. `ends` gets the offsets of the segment that they make, which has k keys even if the order
-// contradicts itself.
+// that tie with it. `ends` gets the offsets of the segment that they make, which has at least k keys even if the
+// order contradicts itself.
 TW_KERNEL TW_GROUP(1) void tw_collect_keys(uint64_t flip, int64_t block, TW_OFFSET *ends, tw_key *out, TW_OUT *origins,
                                            const tw_key *keys, const tw_key *bests, const tw_key *leaders)
 {

@@ -329,6 +329,25 @@ static void sort_segments_at_every_edge(tw_rig *d)
     }
 }
 
+// A CPU leaves a batch alone if its keys fall only where segments begin. Here they do so at most beginnings, some of
+// which are of empty segments too, and at one other place unless `spoilt` is past the end.
+static void sort_segments_that_are_nearly_in_order(tw_rig *d)
+{
+    enum { SEGMENTS = 24, LENGTH = 10, N = SEGMENTS * 3 / 4 * LENGTH };
+    static const int64_t spoilt[] = {1, LENGTH - 1, LENGTH + 1, N / 2 + 3, N - 1, N};
+    for (size_t k = 0; k < (is_thorough(d) ? TW_COUNT(spoilt) : 1); k++) {
+        array offsets = NEW_ARRAY(d, int32_t, SEGMENTS + 1), keys = NEW_ARRAY(d, int32_t, N);
+        for (int32_t s = 0; s <= SEGMENTS; s++)
+            AT(int32_t, offsets, s) = s * 3 / 4 * LENGTH;
+        for (int32_t i = 0; i < N; i++)
+            AT(int32_t, keys, i) = i == spoilt[k] ? -1 : i % LENGTH + i / LENGTH % 5 / 4 * LENGTH;
+        upload(&offsets);
+        upload(&keys);
+        array values = new_values(d, N);
+        check_segments(d, keys, &values, offsets, TW_ASCENDING, ascending);
+    }
+}
+
 // A CPU sorts batches of short segments, from 128 keys to below 1024, and `longest` passes its limit for each type.
 static void sort_many_short_segments(tw_rig *d)
 {
@@ -572,6 +591,7 @@ const tw_check sort_checks[] = {
     CHECK(sort_the_first_few_of_rising_and_equal_keys),
     CHECK(sort_segments),
     CHECK(sort_segments_at_every_edge),
+    CHECK(sort_segments_that_are_nearly_in_order),
     CHECK(sort_many_short_segments),
     CHECK(sort_segments_of_bytes),
     CHECK(sort_loses_nothing_by_an_order_that_contradicts_itself),
