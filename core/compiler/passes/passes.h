@@ -63,6 +63,7 @@ typedef struct {
     bool tiny_rows;     // it is large, with rows of at most 32 items
     bool tiny_planes;   // and size[1] is at most 32 too
     bool sparse_planes; // it is large, and size[0] * size[1] is below 2^11
+    bool few_rows;      // it is large and has rows, but fewer than 16, or than 128 short ones
     bool large;         // there are at least 2^17 items
     bool huge;          // at least 2^20
     bool vast;          // at least 2^22

@@ -310,6 +310,7 @@ tw_grid_hints tw_prover_hints(const tw_prover *prover, const uint64_t *facts)
                            .tiny_rows = grid & TW_FACT_TINY_ROWS,
                            .tiny_planes = grid & TW_FACT_TINY_PLANES,
                            .sparse_planes = grid & TW_FACT_SPARSE_PLANES,
+                           .few_rows = grid & TW_FACT_FEW_ROWS,
                            .large = grid & TW_FACT_LARGE,
                            .huge = grid & TW_FACT_HUGE,
                            .vast = grid & TW_FACT_VAST,

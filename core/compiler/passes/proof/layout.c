@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { VECTOR_BYTES = 16, ROWS = 8, SHORT_ROW = 128, TINY_ROW = 32, GRID_BYTES = 2, MAX_PITCHES = 4, PITCH_DEPTH = 7 };
+enum { MANY_ROWS = 16, MANY_SHORT_ROWS = 128 };
 #define SMALL ((int64_t)1 << 30)
 #define FULL_PLANE ((int64_t)1 << 11)
 #define LARGE_ITEMS ((int64_t)1 << 17)
@@ -195,7 +196,10 @@ static unsigned examine_grid(const tw_layout_facts *layout, const int64_t size[3
     }
     bool has_tiny_rows = size[0] <= TINY_ROW && size[1] >= ROWS && items >= LARGE_ITEMS;
     bool has_sparse_planes = items >= LARGE_ITEMS && (tw_wide)size[0] * size[1] < FULL_PLANE;
-    return (has_sparse_planes ? TW_FACT_SPARSE_PLANES : 0U) | (has_tiny_rows ? TW_FACT_TINY_ROWS : 0U) |
+    bool has_few_rows =
+        items >= LARGE_ITEMS && size[1] >= ROWS && size[1] < (size[0] <= SHORT_ROW ? MANY_SHORT_ROWS : MANY_ROWS);
+    return (has_sparse_planes ? TW_FACT_SPARSE_PLANES : 0U) | (has_few_rows ? TW_FACT_FEW_ROWS : 0U) |
+           (has_tiny_rows ? TW_FACT_TINY_ROWS : 0U) |
            (has_tiny_rows && size[1] <= TINY_ROW ? TW_FACT_TINY_PLANES : 0U) |
            (is_small_grid ? TW_FACT_SMALL_GRID : 0U) | (size[1] >= ROWS ? TW_FACT_HAS_ROWS : 0U) |
            (size[0] < ROWS && size[1] > size[0] ? TW_FACT_NARROW : 0U) | (items >= LARGE_ITEMS ? TW_FACT_LARGE : 0U) |

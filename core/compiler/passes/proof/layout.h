@@ -17,6 +17,7 @@ enum {
     TW_FACT_TINY_ROWS = 1 << 8,
     TW_FACT_TINY_PLANES = 1 << 9,
     TW_FACT_SPARSE_PLANES = 1 << 10,
+    TW_FACT_FEW_ROWS = 1 << 11,
 };
 
 // A byte of these follows for each view that the kernel uses.

@@ -128,12 +128,12 @@ static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profil
     bool tallies = gains_by_tallies(p, profile, hints);
     uint32_t most = most_parts(p, profile, hints);
     gang_choice gang = choose_gang(profile, has_rows, most);
-    if (tallies && 2 * gang.columns * gang.rows <= most)
+    if (tallies && !hints.few_rows && 2 * gang.columns * gang.rows <= most)
         *(has_rows ? &gang.rows : &gang.columns) *= 2;
     uint32_t threads = choose_threads(p->target, profile, hints, gang.columns * gang.rows);
-    // Other drivers than NVIDIA's may refuse a kernel so large a block.
+    // Other drivers than NVIDIA's may refuse a kernel so large a block. With few rows, half the largest would be idle.
     if (tallies && p->target->is_nvidia)
-        threads = profile->registers <= LIGHT_REGISTERS ? 1024 : 512;
+        threads = profile->registers <= LIGHT_REGISTERS && !hints.few_rows ? 1024 : 512;
     threads = power_of_two_within(threads_least(threads, p->target->max_threads));
     uint32_t width = has_rows ? choose_width(profile, hints, gang) : threads;
     if (tallies && has_rows && !hints.short_rows)

@@ -15,6 +15,10 @@
 // fault: out of bounds | @bin | index 4095 | item (4095,0,0)
 // run: pixels --grid 413,335 channels=3 image=random:335x413x3 bins=zeros:3x256 --print bins
 // digest: c24ab7fb395f9335
+// run: volume --grid 67,33,61 sums=zeros:4 --print sums
+// expect: 4450743 2157936 4046130 134871
+// run: volume --grid 1501,9,10 sums=zeros:4 --print sums
+// expect: 101317500 540360 607905 135090
 // run: halves --grid 140001 sums=[16777216,16777216] total=[0x1p54] --print sums
 // expect: 16777216 16777216
 // run: halves --grid 140001 -ffast-math sums=[0.25,0,0] total=[0] --print sums --print total
@@ -47,6 +51,14 @@ TW_KERNEL void pixels(int channels, const uint8_t image[335][413][channels], int
 {
     for (int c = 0; c < channels; c++)
         tw_atomic_add(&bins[c][image[tw_global_id(1)][tw_global_id(0)][c]], 1);
+}
+
+// Planes of few rows get smaller blocks.
+TW_KERNEL void volume(int *sums)
+{
+    for (int d = 0; d < 3; d++)
+        tw_atomic_add(&sums[d], (int)tw_global_id(d));
+    tw_atomic_add(&sums[3], 1);
 }
 
 // Floating sums are tallied only where their rounding is free.
