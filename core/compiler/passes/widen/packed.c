@@ -138,8 +138,10 @@ static ir_inst *shift(formula *f, ir_op op, ir_inst *x, int count)
     if (f->lane_bits == 16)
         return tw_gang_within_lanes(f->g, IR_HALVES, op, x, tw_ir_int(b, IR_I32, count));
     x = tw_ir_binary_int(b, op, x, count);
+    if (f->lane_bits == 32)
+        return x;
     uint8_t kept = (uint8_t)(op == IR_SHL ? UINT8_MAX << count : UINT8_MAX >> count);
-    return f->lane_bits == 8 ? tw_ir_binary_int(b, IR_AND, x, kept * repeater(f)) : x;
+    return tw_ir_binary_int(b, IR_AND, x, kept * repeater(f));
 }
 
 static ir_inst *keep_cell(formula *f, ir_inst *lanes)
