@@ -12,11 +12,6 @@ enum {
 
 // ---- Sums ----
 
-static tw_sum sum_of_unknown(uint32_t unknown)
-{
-    return (tw_sum){.factors = {1}, .unknowns = {unknown}, .count = 1};
-}
-
 static bool has_counter(const tw_sum *sum)
 {
     return sum->count && sum->unknowns[sum->count - 1] >= MOST_ATOMS;

@@ -106,7 +106,7 @@ tw_sum tw_knowledge_add_unknown(tw_knowledge *known, tw_interval interval)
 {
     if (interval.low == interval.high)
         return sum_of_constant(interval.low);
-    tw_sum sum = {.factors = {1}, .unknowns = {known->used.unknowns}, .count = 1};
+    tw_sum sum = sum_of_unknown(known->used.unknowns);
     known->unknowns[known->used.unknowns++] = (struct tw_unknown){interval, 0};
     return sum;
 }

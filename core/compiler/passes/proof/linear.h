@@ -23,6 +23,11 @@ static inline tw_sum sum_of_constant(tw_wide constant)
     return sum;
 }
 
+static inline tw_sum sum_of_unknown(uint32_t unknown)
+{
+    return (tw_sum){.factors = {1}, .unknowns = {unknown}, .count = 1};
+}
+
 // result = a * x + b * y, which may overwrite either. False, with `result` unchanged, if that is too large to hold.
 bool tw_sum_combine(tw_sum *result, int64_t a, const tw_sum *x, int64_t b, const tw_sum *y);
 

@@ -188,7 +188,6 @@ threads_profile tw_threads_profile(const tw_pipeline *pipeline, int along, bool 
         .dies = TW_NEW_ARRAY(arena, uint32_t, function->inst_count),
     };
     profile_region(&p, &function->body, (setting){0});
-    p.profile.has_tallies = tw_has_tallies(pipeline);
     p.profile.registers = count_registers(&p, arena);
     p.profile.needs_own_thread |= p.profile.has_divergent_loop || !p.profile.accesses;
     tw_arena_free(arena);

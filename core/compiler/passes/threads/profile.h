@@ -9,7 +9,6 @@ typedef struct {
     bool has_loop, has_divergent_loop;
     bool has_masked_loop; // in which only some items gather, scatter or do slow arithmetic
     bool has_checks;
-    bool has_tallies;      // see tw_pass_tally
     bool needs_own_thread; // no gang could run it, or none would gain
 
     // Of the accesses to views that differ between items. Those in loops are weighted.

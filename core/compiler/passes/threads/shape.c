@@ -119,7 +119,7 @@ static uint32_t choose_width(const threads_profile *profile, tw_grid_hints hints
 static bool gains_by_tallies(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints)
 {
     bool are_frequent = profile->has_loop ? profile->stores_in_loop : profile->size < HEAVY_SIZE;
-    return threads_are_tuned(p) && hints.large && !hints.sparse_planes && profile->has_tallies && are_frequent;
+    return threads_are_tuned(p) && hints.large && !hints.sparse_planes && are_frequent && tw_has_tallies(p);
 }
 
 static threads_plan fit_grid(const tw_pipeline *p, const threads_profile *profile, tw_grid_hints hints, int along)
