@@ -1,10 +1,4 @@
 // A GPU's thread loads for several rounds of a loop at once, but never past the loop's end or a check that fails.
-// run: sparse --grid 4 starts=[0,0,3,14,15] picks=[2,0,1,1,1,1,1,1,1,1,1,1,1,2,0] x=[1,10,100] y=zeros:4 --print y
-// expect: 0 111 200 1
-// run: sparse --grid 2 starts=[0,2,7] picks=[0,0,1,1,3,-900000000,1] x=[1,10,100] y=zeros:2
-// fault: out of bounds | @pick | index 3 | length 3 | item (1,0,0)
-// run: sparse --grid 2 starts=[0,2,2000000000] picks=[0,0,1,1,2] x=[1,10,100] y=zeros:2
-// fault: out of bounds | @pick | index 5 | length 5 | item (1,0,0)
 // run: even --grid 2 n=19 picks=iota:19 x=iota:20 y=zeros:2 --print y
 // expect: 171 190
 // run: even --grid 2 n=19 picks=iota:19 x=iota:19 y=zeros:2
@@ -32,15 +26,6 @@
 // run: published --grid 64 rows=21 x=zeros:64 y=zeros:64
 // like: reference
 #include <twill/kernel.h>
-
-TW_KERNEL void sparse(const int *starts, const int *picks, const int *x, int *y)
-{
-    int64_t row = tw_global_id(0);
-    int sum = 0;
-    for (int j = starts[row], end = starts[row + 1]; j < end; j++)
-        sum += x[picks[j]]; // @pick
-    y[row] = sum;
-}
 
 TW_KERNEL void even(int n, const int *picks, const int *x, int *y)
 {

@@ -16,6 +16,12 @@
 // fault: out of bounds | @pick | index 40 | item (1,0,0)
 // run: listed --grid 2 starts=[0,35,40] picks=zeros:40 x=[1] y=zeros:2 --print y
 // expect: 35 5
+// run: listed --grid 4 starts=[0,0,3,14,15] picks=[2,0,1,1,1,1,1,1,1,1,1,1,1,2,0] x=[1,10,100] y=zeros:4 --print y
+// expect: 0 111 200 1
+// run: listed --grid 2 starts=[0,2,7] picks=[0,0,1,1,3,-900000000,1] x=[1,10,100] y=zeros:2
+// fault: out of bounds | @pick | index 3 | length 3 | item (1,0,0)
+// run: listed --grid 2 starts=[0,2,2000000000] picks=[0,0,1,1,2] x=[1,10,100] y=zeros:2
+// fault: out of bounds | @pick | index 5 | length 5 | item (1,0,0)
 // run: within --grid 2 starts=[3,7,10] values=iota:40 x=[1,10,100,1000] y=zeros:2 --print y
 // expect: 6543 987
 #include <twill/kernel.h>

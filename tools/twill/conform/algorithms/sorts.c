@@ -88,6 +88,16 @@ static array new_values(tw_rig *d, int64_t n)
     return new_numbers(d, TW_ELEMENT(int32_t), n, DENSE, 0, INT32_MAX);
 }
 
+// Multiples of `step`, from 0.
+static array new_sequence(tw_rig *d, int64_t n, int64_t step)
+{
+    array a = NEW_ARRAY(d, int32_t, n);
+    for (int64_t i = 0; i < n; i++)
+        AT(int32_t, a, i) = (int32_t)(i * step);
+    upload(&a);
+    return a;
+}
+
 // The edges are those of teams with 32 and 48 KiB of group memory, of the CPU, and when wide, of few tiles on 132
 // units.
 static void sort_floats_at_every_edge(tw_rig *d)
@@ -261,10 +271,7 @@ static void sort_the_first_few_of_rising_and_equal_keys(tw_rig *d)
     enum { N = 5003, K = 60 };
     for (int64_t rise = 0; rise < 2; rise++) {
         for (int is_falling = 0; is_falling < 2; is_falling++) {
-            array keys = NEW_ARRAY(d, int32_t, N);
-            for (int64_t i = 0; i < N; i++)
-                AT(int32_t, keys, i) = (int32_t)(i * rise);
-            upload(&keys);
+            array keys = new_sequence(d, N, rise);
             check_top(d, keys, K, true, is_falling ? TW_DESCENDING : TW_ASCENDING, is_falling ? descending : ascending);
         }
     }
@@ -381,11 +388,7 @@ static void sort_segments_of_bytes(tw_rig *d)
 // Each key is its own first index and has that for a value, so sorting again must give back the sequence.
 static void check_no_loss(tw_rig *d, const tw_function *order, int64_t n, const array *offsets)
 {
-    array keys = NEW_ARRAY(d, int32_t, n), values = NEW_ARRAY(d, int32_t, n);
-    for (int64_t i = 0; i < n; i++)
-        AT(int32_t, keys, i) = AT(int32_t, values, i) = (int32_t)i;
-    upload(&keys);
-    upload(&values);
+    array keys = new_sequence(d, n, 1), values = new_sequence(d, n, 1);
     OK(offsets ? tw_sort_segments(d->q, keys.view, values.view, offsets->view, order)
                : tw_sort_by(d->q, keys.view, values.view, order));
     OK(tw_sort_pairs(d->q, keys.view, values.view));
@@ -395,10 +398,8 @@ static void check_no_loss(tw_rig *d, const tw_function *order, int64_t n, const 
 
 static void check_no_loss_in_merge(tw_rig *d, const tw_function *order, int64_t n)
 {
-    array keys = NEW_ARRAY(d, int32_t, n), out = NEW_ARRAY(d, int32_t, n);
-    for (int64_t i = 0; i < n; i++)
-        AT(int32_t, keys, i) = AT(int32_t, out, i) = (int32_t)i;
-    upload(&keys);
+    array keys = new_sequence(d, n, 1), out = NEW_ARRAY(d, int32_t, n);
+    memcpy(out.image, keys.image, keys.image_size);
     OK(tw_merge(d->q, out.view, tw_view_slice(keys.view, 0, 0, n / 3), tw_view_slice(keys.view, 0, n / 3, n - n / 3),
                 order));
     OK(tw_sort(d->q, out.view));
@@ -410,10 +411,7 @@ static void check_no_loss_in_merge(tw_rig *d, const tw_function *order, int64_t 
 static void check_top_invents_nothing(tw_rig *d, const tw_function *order)
 {
     enum { N = 9001, K = 200 };
-    array keys = NEW_ARRAY(d, int32_t, N), top = NEW_ARRAY(d, int32_t, K), indices = NEW_ARRAY(d, int32_t, K);
-    for (int64_t i = 0; i < N; i++)
-        AT(int32_t, keys, i) = (int32_t)i;
-    upload(&keys);
+    array keys = new_sequence(d, N, 1), top = NEW_ARRAY(d, int32_t, K), indices = NEW_ARRAY(d, int32_t, K);
     OK(tw_top_k(d->q, top.view, indices.view, keys.view, order));
     OK(tw_sort_pairs(d->q, top.view, indices.view));
     download(&top);
